@@ -1,0 +1,3 @@
+from examboard.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Pure NumPy and SciPy functions, shaped like their formulas."""

@@ -1,0 +1,1 @@
+"""Arrow schemas, their checks and their Parquet files."""
