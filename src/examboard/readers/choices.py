@@ -1,0 +1,188 @@
+"""An item's options, wherever they are: in one cell, in several columns, or inside the question."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from examboard.readers.cells import as_text, tidy
+from examboard.readers.layout import plain_name, quoted
+from examboard.readers.table import Table, cell_texts
+
+_OPTION_COLUMN = re.compile(r"(option|choice|answer|alternative|ending|opt|op|ans|)s?([a-z]|\d\d?)")
+_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_MARKER = re.compile(r"(?:^|(?<=[\s;|,]))(?:\(([A-Za-z1-9])\)\s*|([A-Za-z])(?:[.:]\s+|\)\s*))")
+_SEPARATORS = ("\n", "|", ";", "、", ", ", ",")
+
+
+@dataclass(frozen=True)
+class Options:
+    texts: tuple[str, ...] = ()
+    # What the file calls each option, where it says: ARC has both A to D and 1 to 4.
+    keys: tuple[str, ...] = ()
+
+
+def read_options(table: Table) -> list[Options]:
+    if "choices" not in table:
+        return _from_columns(table)
+    rows = table.cells.index.tolist()
+    cells = [decode(cell) for cell in table.raw("choices").tolist()]
+    separator = _separator(
+        [cell for cell in cells if isinstance(cell, str) and cell and not _split_marked(cell)]
+    )
+    options = []
+    for row, cell, keys in zip(rows, cells, table.raw("choice_keys").tolist(), strict=True):
+        if isinstance(cell, str) and cell:
+            options.append(_from_text(cell, separator, row, table))
+        else:
+            options.append(
+                _from_value({"text": cell, "label": decode(keys)} if keys and cell else cell, row, table)
+            )
+    return _without_markers(options)
+
+
+def decode(cell: object) -> object:
+    """A list or a map that was saved as text by JSON, Python or NumPy; any other cell as it is."""
+    if not isinstance(cell, str):
+        return cell
+    text = cell.strip()
+    if text[:1] + text[-1:] not in ("[]", "{}", "()"):
+        return text
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        pass
+    # NumPy prints array(['a', 'b'], dtype=object), or ['a' 'b'], which Python would read as ['ab'].
+    literal = re.sub(
+        rf"({_STRING})(\s+(?=['\"]))?|array\(|,\s*dtype=[^)]*\)",
+        lambda match: (match[1] or "") + ("," if match[2] else ""),
+        text,
+    )
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(literal)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text
+    return list(value) if isinstance(value, tuple) else value if isinstance(value, list | dict) else text
+
+
+def _from_value(value: object, row: int, table: Table) -> Options:
+    texts, keys = value, None
+    if isinstance(value, dict):
+        texts, keys = (
+            (value["text"], value.get("label")) if "text" in value else (list(value.values()), list(value))
+        )
+    if isinstance(texts, list) and texts and all(isinstance(each, dict) and "text" in each for each in texts):
+        texts, keys = [each["text"] for each in texts], [each.get("label") for each in texts]
+    if not isinstance(texts, list) or any(isinstance(each, list | dict) for each in texts):
+        if as_text(value) == "":
+            return Options()
+        raise table.source.error(
+            f'the choices {quoted(value)} are not a list. Write ["first", "second"].', row
+        )
+    options = [tidy(as_text(each)) for each in texts]
+    if not isinstance(keys, list) or len(keys) != len(options) or None in keys:
+        return Options(_without_padding(options))
+    pairs = list(zip((as_text(key).strip().upper() for key in keys), options, strict=True))
+    if all(len(key) == 1 for key, _ in pairs):
+        pairs.sort()  # The keys of a JSON object may come in any order.
+    kept = _without_padding([text for _, text in pairs])
+    return Options(kept, tuple(key for key, _ in pairs[: len(kept)]))
+
+
+def _separator(cells: Sequence[str]) -> str | None:
+    """The least ordinary character that divides every cell."""
+    return next((each for each in _SEPARATORS if all(each in cell for cell in cells)), None)
+
+
+def _from_text(cell: str, separator: str | None, row: int, table: Table) -> Options:
+    if marked := _split_marked(cell):
+        return marked
+    # One odd cell must not hide the separator of the others, or the message would blame the wrong row.
+    separator = separator or _separator([cell])
+    if separator is None or (cell[0] == "[" and cell[1:2] in "\"'"):
+        raise table.source.error(
+            f'the choices {quoted(cell)} cannot be told apart. Write ["first", "second"], or first|second.',
+            row,
+        )
+    table.source.note(f"the choices were split at {separator!r}.")
+    is_bracketed = cell[0] + cell[-1] == "[]" and cell.count("[") == 1
+    parts = [tidy(part) for part in (cell[1:-1] if is_bracketed else cell).split(separator)]
+    return Options(_without_padding([part for part in parts if part or separator != "\n"]))
+
+
+def _split_marked(cell: str) -> Options | None:
+    stem, options = split_inline(cell)
+    return options if options.texts and not stem else None
+
+
+def split_inline(text: str) -> tuple[str, Options]:
+    """What precedes options marked `A.`, `b)` or `(1)` in order, and those options."""
+    run: list[re.Match[str]] = []
+    best = run
+    for marker in _MARKER.finditer(text):
+        key = (marker[1] or marker[2]).upper()
+        if (
+            run
+            and bool(marker[1]) == bool(run[0][1])
+            and ord(key) == ord((run[-1][1] or run[-1][2]).upper()) + 1
+        ):
+            run.append(marker)
+        elif key in "A1":
+            run = [marker]
+        best = run if len(run) >= 2 else best
+    if len(best) < 2:
+        return text, Options()
+    ends = [marker.start() for marker in best[1:]] + [len(text)]
+    texts = tuple(
+        tidy(text[marker.end() : end]).rstrip(" ;|,") for marker, end in zip(best, ends, strict=True)
+    )
+    return text[: best[0].start()].strip(), Options(texts, tuple((m[1] or m[2]).upper() for m in best))
+
+
+def _from_columns(table: Table) -> list[Options]:
+    """Columns such as A, B, C, or `option 1`, `option 2`, in the order of their names."""
+    families: dict[str, dict[str, str]] = {}
+    for header in table.unused():
+        if (match := _OPTION_COLUMN.fullmatch(plain_name(header))) and (match[1] or match[2].isalpha()):
+            families.setdefault(match[1] + str(match[2].isdigit()), {})[match[2].upper()] = header
+    for headers in sorted(families.values(), key=len, reverse=True):
+        first = "0" if "0" in headers else "1" if "1" in headers else "A"
+        order = ascii_uppercase if first == "A" else [str(n) for n in range(int(first), 100)]
+        keys = [key for key in order[: len(headers)] if key in headers]
+        keys = [key for key, expected in zip(keys, order, strict=False) if key == expected]
+        if len(keys) >= 2:
+            if (skipped := order[len(keys) : len(keys) + 2])[1:] and skipped[1] in headers:
+                raise table.source.error(
+                    f"the column of option {skipped[0]} is missing. Add it, or rename the rest."
+                )
+            table.headers |= {f"option {key}": headers[key] for key in keys}
+            rows = zip(*(cell_texts(table.cells[headers[key]]).tolist() for key in keys), strict=True)
+            return _without_markers(
+                [Options(t := _without_padding(row), tuple(keys[: len(t)])) for row in rows]
+            )
+    return [Options()] * len(table.cells)
+
+
+def _without_padding(texts: Sequence[str]) -> tuple[str, ...]:
+    width = len(texts)
+    while width and not texts[width - 1]:
+        width -= 1
+    return tuple(texts[:width])
+
+
+def _without_markers(all_options: list[Options]) -> list[Options]:
+    """Drop `A.`, `B.` from the options only if every item has them: `B. subtilis` is an answer."""
+    stripped = []
+    for options in all_options:
+        texts = []
+        for letter, text in zip(ascii_uppercase, options.texts, strict=False):
+            marker = _MARKER.match(text)
+            if not marker or (marker[1] or marker[2]).upper() != letter or marker.end() == len(text):
+                return all_options
+            texts.append(text[marker.end() :])
+        stripped.append(Options((*texts, *options.texts[len(texts) :]), options.keys))
+    return stripped

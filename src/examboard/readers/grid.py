@@ -1,0 +1,41 @@
+"""Rows of cells below a header, as a frame indexed by the row numbers that the user sees."""
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from examboard.readers import limits
+from examboard.readers.header import Header, filled_width
+from examboard.readers.layout import Layout, Row
+from examboard.readers.source import Source
+
+
+def column_of(values: Sequence[object], index: pd.Index) -> pd.Series:
+    """Text is stored compactly. Anything else keeps its own type, so that 3 never becomes 3.0."""
+    is_text = set(map(type, values)) <= {str, type(None)}
+    return pd.Series(values, index=index, dtype="str" if is_text else object)
+
+
+def frame_from_rows(rows: Iterable[Row], header: Header, layout: Layout, source: Source) -> pd.DataFrame:
+    """`rows` are all those below the header, blank ones included."""
+    width = len(header.names)
+    numbers: list[int] = []
+    cells: list[object] = []
+    for number, row in enumerate(rows, header.rows_above + 1):
+        filled = filled_width(row)
+        if not filled:
+            continue
+        if filled > width:
+            raise source.error(
+                f"it has {filled} cells where the table has {width} columns. "
+                "Put quotes around any cell that holds the separator, or name the extra column.",
+                number,
+            )
+        if len(numbers) == layout.max_rows:
+            raise source.error(limits.too_many_rows(layout.max_rows))
+        numbers.append(number)
+        cells.extend(row[:width])
+        cells.extend([""] * (width - len(row)))
+    index = pd.Index(numbers, dtype="int64")
+    frame = pd.DataFrame({position: column_of(cells[position::width], index) for position in range(width)})
+    return frame.set_axis(header.names, axis="columns")

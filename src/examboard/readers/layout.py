@@ -1,0 +1,66 @@
+"""What a kind of table is expected to hold, and how a file's own column names map onto that."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from examboard.readers.limits import MAX_ITEMS
+
+Row = Sequence[object]
+
+
+@lru_cache(maxsize=4096)
+def plain_name(header: str) -> str:
+    """A name without its dress: `Item ID`, `item_id` and `itemId` are all `itemid`."""
+    bare = re.sub(r"(?<=\w\w)\s+[(\[][^()\[\]]{2,}[)\]]\s*$", "", header[:200])
+    return "".join(c for c in unicodedata.normalize("NFKD", bare.casefold()) if c.isalnum())
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    # Other names for the same thing, separated by spaces. Two of these that disagree are an error.
+    synonyms: str = ""
+    # Names that may also mean something else. The first one present is used when there is no better.
+    fallbacks: str = ""
+    required: bool = False
+
+    @cached_property
+    def tiers(self) -> list[set[str]]:
+        """Plain names, most trusted first."""
+        groups = [[self.name], self.synonyms.split(), *([name] for name in self.fallbacks.split())]
+        return [{plain_name(name) for name in group} for group in groups]
+
+
+@dataclass(frozen=True)
+class Layout:
+    holds: str
+    columns: tuple[Column, ...]
+    max_rows: int = MAX_ITEMS
+    # Given a file's first rows, the column names if it is a known form that has no header.
+    headerless: Callable[[Sequence[Row]], list[str] | None] = lambda rows: None
+
+    def recognised(self, names: Iterable[object]) -> list[Column]:
+        plain = {plain_name(name) for name in names if isinstance(name, str)}
+        return [column for column in self.columns if any(tier & plain for tier in column.tiers)]
+
+    def missing(self, names: Iterable[object]) -> list[Column]:
+        found = self.recognised(names)
+        return [column for column in self.columns if column.required and column not in found]
+
+    def explain_missing(self, column: Column, names: Iterable[object]) -> str:
+        shown = [quoted(name) for name in names if name != ""]
+        listed = ", ".join(shown[:12]) + (", ..." if len(shown) > 12 else "")
+        others = ", ".join(f"{column.synonyms} {column.fallbacks}".split()[:4])
+        return (
+            f"a table of {self.holds} needs a column '{column.name}', and this one has {listed or 'none'}. "
+            f"Give the column that name in a header{f' (or {others})' if others else ''}."
+        )
+
+
+def quoted(value: object) -> str:
+    """A cell as a message shows it: short, on one line, and with no control characters."""
+    text = str(value)
+    return repr(text if len(text) <= 40 else f"{text[:37]}...")

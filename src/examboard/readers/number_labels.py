@@ -1,0 +1,80 @@
+"""Labels that are numbers, rewritten with a decimal point and no grouping for grading."""
+
+import re
+
+from examboard.readers.layout import quoted
+from examboard.readers.numbers import AMBIGUOUS, evident_mark, spellings
+from examboard.readers.table import Table, cell_texts
+
+_DRESSED = re.compile(r"([-−+]?[$€£¥₹₩]?\s?)([-−+]?[\d.,][\d.,\s'’]*?(?:[eE][+-]?\d+)?)(\s?[%°$€£¥₹₩]?)")
+_FRACTION = re.compile(r"[-−]?(?:\d+ )?\d+ ?/ ?[1-9]\d*|[-−]?\d*[¼-¾⅐-⅞]")
+_LATEX_NUMBER = re.compile(r"(?:[-+\d\s{}()./^$]|\\(?:[dt]?frac|sqrt|pi|cdot|times|left|right|circ|%|!))+")
+
+
+def is_number(label: str) -> bool:
+    """Whether a label of unstated kind is a quantity. A leading zero makes it a code, such as 007."""
+    if len(label) > 400:
+        return False
+    if dressed := _DRESSED.fullmatch(label):
+        return bool(spellings(dressed[2])) and not re.match(r"0\d", label)
+    return bool(_FRACTION.fullmatch(label) or ("\\" in label and _LATEX_NUMBER.fullmatch(label)))
+
+
+def plain_numbers(labels: dict[int, str], table: Table, language_mark: str | None) -> dict[int, str]:
+    """By row, the labels that need rewriting."""
+    parts = {
+        row: match
+        for row, label in labels.items()
+        if len(label) <= 400 and (match := _DRESSED.fullmatch(label))
+    }
+    column_mark = evident_mark({match[2] for match in parts.values()})
+    settled: dict[str, str] = {}
+    plain = {}
+    for row, match in parts.items():
+        found = spellings(match[2])
+        if ambiguous := AMBIGUOUS.fullmatch(match[2]):
+            if ambiguous[1] not in settled:
+                settled[ambiguous[1]] = _settle(ambiguous, row, table, column_mark, language_mark)
+            found = {"": found[settled[ambiguous[1]]]}
+        elif list(found) == [","] and column_mark is None and table.source.separator != ";":
+            table.source.note(
+                f"the label {quoted(match[0])} was read as {found[',']}, among decimal points.", row
+            )
+        if found:
+            plain[row] = f"{match[1].replace('−', '-')}{next(iter(found.values()))}{match[3]}"
+    return plain
+
+
+def _settle(
+    number: re.Match[str], row: int, table: Table, column_mark: str | None, language_mark: str | None
+) -> str:
+    """The decimal mark under which to read 1,450 or 1.450."""
+    source, found = table.source, spellings(number[0])
+    is_continental = source.separator == ";"
+    if column_mark:
+        return column_mark
+    if number[1] == "." and not is_continental:
+        # Programs write a decimal point whatever the exam's language, this one included.
+        if language_mark == ",":
+            source.note(
+                f"the label {quoted(number[0])} was read with a decimal point, not as {found[',']}.", row
+            )
+        return "."
+    if language_mark:
+        return language_mark
+    mark = _mark_in_prose(table) or (None if is_continental else ".")
+    if mark is None:
+        raise source.error(
+            f"the label {quoted(number[0])} could be {found['.']} or {found[',']}. "
+            f"Write it without a thousands separator, or add a zero to its decimals ({number[0]}0).",
+            row,
+        )
+    source.note(f"the label {quoted(number[0])} was read as {found[mark]}, and others like it likewise.", row)
+    return mark
+
+
+def _mark_in_prose(table: Table) -> str | None:
+    """The decimal mark that the rest of the file uses, if it clearly prefers one."""
+    prose = "\n".join("\n".join(cell_texts(column.head(5000))) for _, column in table.cells.items())
+    marks = re.findall(r"(?<![\w.,-])\d+([.,])\d{1,2}(?![\w-]|[.,]\d)", prose)
+    return next((mark for mark in ".," if marks.count(mark) >= max(3, 0.9 * len(marks))), None)

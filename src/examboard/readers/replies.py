@@ -1,0 +1,85 @@
+"""Tables of recorded replies: items, each with what a model said."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from examboard.errors import InputError
+from examboard.readers.cells import as_text
+from examboard.readers.item_parts import item_ids, read_item_parts
+from examboard.readers.items import CHOICES, ITEM_ID, LABEL, QUESTION
+from examboard.readers.layout import Column, Layout, quoted
+from examboard.readers.limits import MAX_SCORE_ROWS
+from examboard.readers.names import read_names
+from examboard.readers.table import Reading, Table, first_row, read_table
+
+MODEL = Column("model", "model_name model_id llm", "candidate system")
+# Beside a reply, `answer` is the label. Beside a label and no reply, it is the reply.
+_REPLY = Column(
+    "reply",
+    "response completion model_reply model_response model_output model_outputs "
+    "model_answer raw_output raw_response",
+    "output generation generated_text actual_output prediction pred answer",
+    required=True,
+)
+_LABEL = replace(
+    LABEL, synonyms=LABEL.synonyms.removeprefix("answer "), fallbacks=f"answer {LABEL.fallbacks}"
+)
+REPLIES = Layout(
+    "replies",
+    (ITEM_ID, MODEL, Column("kind"), QUESTION, *CHOICES, _REPLY, _LABEL, Column("status")),
+    MAX_SCORE_ROWS,
+)
+
+
+def read_replies(path: Path, language: str | None = None) -> Reading:
+    """`item_id, model, reply, kind, label`, then `question` and `choices` if given, and all other columns.
+
+    `language` only decides whether a label such as 1,450 has a decimal comma.
+    """
+    language_mark = _decimal_mark(language) if language else None
+    table = read_table(path, REPLIES)
+    if "label" not in table and "kind" not in table:
+        raise table.source.error(REPLIES.explain_missing(_LABEL, table.cells.columns))
+    parts, published = read_item_parts(table, language_mark)
+    if "model" in table:
+        models = read_names(table, ("model",))["model"]
+    else:
+        name = Path(path.name.removesuffix(".gz")).stem
+        models = pd.Series(name, index=parts.index, dtype="str")
+        table.source.note(f"no column names the model, so it is {quoted(name)}, after the file.")
+    ids = item_ids(table, parts, models.tolist())
+    replies = pd.DataFrame({"item_id": ids, "model": models, "reply": _replies(table)})
+    if (row := first_row(replies.duplicated(["item_id", "model"]))) is not None:
+        table.source.note("this model has answered this item before. Every reply is kept.", row)
+    absent = [] if "question" in table else ["question"]
+    absent += [] if any(parts["choices"]) else ["choices"]
+    passed = {header: table.cells[header] for header in table.unused()}
+    if "status" in table:
+        passed["status"] = table.text("status")
+    replies = pd.concat([replies, parts.drop(columns=absent)], axis="columns")
+    replies = replies.assign(**{name: cells for name, cells in passed.items() if name not in replies})
+    return table.reading(replies, published.name)
+
+
+def _replies(table: Table) -> pd.Series:
+    """Untrimmed, since the reply is the record. A null stays null: no reply is not an empty one."""
+    cells = table.raw("reply")
+    if isinstance(cells.dtype, pd.StringDtype):
+        return cells
+    values = [cell[0] if isinstance(cell, list) and len(cell) == 1 else cell for cell in cells.tolist()]
+    texts = [None if value is None or value != value else as_text(value) for value in values]
+    return pd.Series(texts, index=cells.index, dtype="str")
+
+
+def _decimal_mark(language: str) -> str:
+    from babel import Locale, UnknownLocaleError
+    from babel.numbers import get_decimal_symbol
+
+    try:
+        return get_decimal_symbol(Locale.parse(language.replace("-", "_")))
+    except (UnknownLocaleError, ValueError):
+        raise InputError(
+            f"{quoted(language)} is not a language code. Use one such as en, de or pt-BR."
+        ) from None

@@ -1,0 +1,87 @@
+"""What calamine does not tell about an XLSX sheet: its size before loading, and how cells are shown."""
+
+import re
+import zipfile
+from typing import Any
+from xml.etree import ElementTree
+
+from examboard.readers.cells import as_text
+
+_BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
+# Cells that hold something. Formatting alone often covers whole rows and columns.
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*+(?<!/)>')
+
+
+class SheetXml:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        targets = {
+            link.get("Id"): link.get("Target", "") for link in self._parse("xl/_rels/workbook.xml.rels")
+        }
+        self._members = {}
+        for sheet in self._parse("xl/workbook.xml").iterfind(".//{*}sheet"):
+            target = next((targets[value] for key, value in sheet.items() if key.endswith("}id")), "")
+            self._members[sheet.get("name")] = target[1:] if target.startswith("/") else f"xl/{target}"
+        self._formats = self._telling_formats()
+        self._has_errors: set[str] = set()
+
+    def _parse(self, member: str) -> ElementTree.Element:
+        return ElementTree.fromstring(self._archive.read(member))
+
+    def _telling_formats(self) -> dict[str, str]:
+        """By style, the number formats under which 0.25 is `25%` and 7 is `007`."""
+        if "xl/styles.xml" not in self._archive.namelist():
+            return {}
+        styles = self._parse("xl/styles.xml")
+        codes = _BUILT_IN_FORMATS | {
+            each.get("numFmtId", ""): each.get("formatCode", "")
+            for each in styles.iterfind("{*}numFmts/{*}numFmt")
+        }
+        used = (codes.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+        return {str(n): code for n, code in enumerate(used) if re.fullmatch(r"00+|[0#.,\\ ]+(?<!\\)%", code)}
+
+    def extent(self, sheet: str) -> tuple[int, int]:
+        """Rows and columns up to the last filled cell, found in constant memory."""
+        height = width = 0
+        overlap = b""
+        with self._archive.open(self._members[sheet]) as stream:
+            while chunk := stream.read(2**20):
+                text, overlap = overlap + chunk, chunk[-200:]
+                if b't="e"' in text:
+                    self._has_errors.add(sheet)
+                if cells := _FILLED_CELL.findall(text):
+                    height = max(height, int(cells[-1][1]))
+                    width = max(
+                        width, *(_column_number(name.decode()) for name in {name for name, _ in cells})
+                    )
+        return height, width
+
+    def restore_shown_text(self, sheet: str, rows: list[list[Any]]) -> None:
+        """Put percentages, padded numbers and error values into `rows` as the sheet shows them."""
+        if not self._formats and sheet not in self._has_errors:
+            return
+        with self._archive.open(self._members[sheet]) as stream:
+            for _, element in ElementTree.iterparse(stream):
+                if element.tag.endswith("}row"):
+                    for cell in element:
+                        self._restore(cell, rows)
+                    element.clear()
+
+    def _restore(self, cell: ElementTree.Element, rows: list[list[Any]]) -> None:
+        code, is_error = self._formats.get(cell.get("s", "")), cell.get("t") == "e"
+        place = re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", "")) if code or is_error else None
+        if not place:
+            return
+        row, column = int(place[2]) - 1, _column_number(place[1]) - 1
+        if row >= len(rows) or column >= len(rows[row]):
+            return
+        value = rows[row][column]
+        if is_error:
+            rows[row][column] = cell.findtext("{*}v", "")
+        elif code and type(value) in (int, float):
+            is_percent = code.endswith("%")
+            rows[row][column] = f"{as_text(value * 100)}%" if is_percent else as_text(value).zfill(len(code))
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

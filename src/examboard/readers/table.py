@@ -1,0 +1,231 @@
+"""The one reader: any table file, as columns of cells that a layout then interprets."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from examboard.readers import limits
+from examboard.readers.cells import as_text
+from examboard.readers.delimited import read_delimited
+from examboard.readers.encoding import UTF8, find_encoding, open_text
+from examboard.readers.layout import Column, Layout, plain_name, quoted
+from examboard.readers.parquet import read_parquet
+from examboard.readers.records import looks_like_json, read_json
+from examboard.readers.source import Source
+from examboard.readers.workbook import read_workbook
+
+_TOTAL = re.compile(
+    r"(grand |sub)?(totals?|sum|average|mean|summe|gesamt|mittelwert|moyenne|totale|итого|合计|合計|합계):?",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file as it was understood. The frame's index is each row's number in the file."""
+
+    frame: pd.DataFrame
+    origin: str
+    # From our name for a column to the file's, where they differ.
+    renamed: dict[str, str]
+    # Whatever was assumed or passed over, for the user to check.
+    notes: tuple[str, ...]
+
+    def account(self, rows: str) -> str:
+        """How the file was understood, for the user. `rows` says what they are."""
+        lines = [f"Read {self.origin}", f"  {len(self.frame):,} {rows}"]
+        if self.renamed:
+            lines.append(
+                "  " + ", ".join(f"{ours} from {quoted(theirs)}" for ours, theirs in self.renamed.items())
+            )
+        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
+
+
+class Table:
+    """A file's cells, with the layout's columns found among them."""
+
+    def __init__(self, cells: pd.DataFrame, layout: Layout, source: Source) -> None:
+        self.cells = cells
+        self.source = source
+        # From our name for a column to the file's.
+        self.headers: dict[str, str] = {}
+        for column in layout.columns:
+            self._find(column)
+            if column.required and column.name not in self:
+                raise source.error(layout.explain_missing(column, cells.columns))
+
+    def _find(self, column: Column) -> None:
+        for tier in column.tiers:
+            if found := [header for header in self.unused() if plain_name(header) in tier]:
+                texts = {header: cell_texts(self.cells[header]) for header in found} if found[1:] else {}
+                first, *others = [header for header in texts if (texts[header] != "").any()] or found[:1]
+                for other in others:
+                    if (row := first_row(texts[other] != texts[first])) is not None:
+                        raise self.source.error(
+                            f"the columns {quoted(first)} and {quoted(other)} could both be "
+                            f"the {column.name}, and they differ. Name only the right one '{column.name}'.",
+                            row,
+                        )
+                self.headers[column.name] = first
+                return
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.headers
+
+    def unused(self) -> list[str]:
+        used = set(self.headers.values())
+        return [header for header in self.cells.columns if header not in used]
+
+    def find_unused(self, *names: str) -> str | None:
+        plain = {plain_name(name) for name in names}
+        return next((header for header in self.unused() if plain_name(header) in plain), None)
+
+    def raw(self, name: str) -> pd.Series:
+        """A column's cells as the file stores them; blank if the file lacks it."""
+        if name in self:
+            return self.cells[self.headers[name]]
+        return pd.Series("", index=self.cells.index, dtype="str")
+
+    def text(self, name: str, *, required: bool = False) -> pd.Series:
+        texts = cell_texts(self.raw(name))
+        if required and (row := first_row(texts == "")) is not None:
+            raise self.source.error(
+                f"the {name} is blank. Fill it in, or remove the {self.source.unit}.", row
+            )
+        return texts
+
+    def reading(self, frame: pd.DataFrame, layout_name: str | None = None) -> Reading:
+        form = ", ".join([*self.source.form, *([f"{layout_name} layout"] if layout_name else [])])
+        renamed = {
+            ours: theirs
+            for ours, theirs in self.headers.items()
+            if plain_name(theirs) not in (plain_name(ours), plain_name(ours.removeprefix("option ")))
+        }
+        return Reading(frame, f"{self.source.path} ({form})", renamed, tuple(self.source.notes))
+
+
+def first_row(mask: pd.Series) -> int | None:
+    return int(mask.index[int(mask.to_numpy().argmax())]) if mask.any() else None
+
+
+def cell_texts(cells: pd.Series) -> pd.Series:
+    """Cells as text that is the same however the file was saved: trimmed, composed, with plain line ends."""
+    if not isinstance(cells.dtype, pd.StringDtype):
+        cells = pd.Series([as_text(cell) for cell in cells.tolist()], index=cells.index, dtype="str")
+    texts = pc.utf8_trim_whitespace(pa.chunked_array(pa.array(cells)).fill_null(""))
+    # Looking at the raw bytes once is much cheaper than rewriting every cell.
+    content = [chunk.buffers()[2].to_pybytes() for chunk in texts.chunks if chunk.buffers()[2]]
+    if any(b"\r" in part for part in content):
+        texts = pc.replace_substring_regex(texts, "\r\n?", "\n")
+    result = pd.Series(pd.array(texts, dtype="str"), index=cells.index)
+    return result if all(part.isascii() for part in content) else result.str.normalize("NFC")
+
+
+def read_table(path: Path, layout: Layout) -> Table:
+    cells, source = read_cells(path, layout)
+    return Table(cells, layout, source)
+
+
+def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, Source]:
+    """The cells under unique column names, without blank rows, blank margins or a row of totals."""
+    source = Source(path)
+    cells = _parse(source, layout)
+    cells = _without_blank_rows(_with_unique_names(cells, source))
+    _refuse_long_cells(cells, source)
+    cells = _without_totals(_without_repeated_headers(cells, source), source)
+    if len(cells) > layout.max_rows:
+        raise source.error(limits.too_many_rows(layout.max_rows))
+    if cells.empty:
+        raise source.error(f"it has no rows of {layout.holds}. Check that they were saved.")
+    return cells, source
+
+
+def _parse(source: Source, layout: Layout) -> pd.DataFrame:
+    """The content decides the format: extensions are often wrong."""
+    signature = source.head(4)
+    if signature in (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        for _ in source.chunks():
+            pass  # Refuses a gzip file that unpacks to too much.
+        return read_parquet(source, layout) if signature == b"PAR1" else read_workbook(source, layout)
+    lines = source.count_lines()
+    encoding = find_encoding(source)
+    source.form.append("UTF-8" if encoding == UTF8 else encoding)
+    with open_text(source, encoding) as text:
+        head = text.read(10_000)
+    if head.startswith("version https://git-lfs"):
+        raise source.error("this is a Git LFS pointer, not the data. Run `git lfs pull`.")
+    if re.match(r"\s*(%PDF|<!doctype|<html|<\?xml)", head, re.I):
+        raise source.error(
+            "this is a document, not a table. Use CSV, TSV, XLSX, JSON, JSON Lines or Parquet."
+        )
+    read = read_json if looks_like_json(head) else read_delimited
+    return read(source, encoding, lines, layout)
+
+
+def _with_unique_names(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
+    columns: dict[str, pd.Series] = {}
+    for position, (header, column) in enumerate(cells.items(), 1):
+        name = str(header).strip()
+        if not name and (cell_texts(column) == "").all():
+            continue
+        if (
+            name in columns
+            and (row := first_row(cell_texts(column) != cell_texts(columns[name]))) is not None
+        ):
+            raise source.error(
+                f"two columns are named {quoted(name)}, and they differ. Rename or remove one.", row
+            )
+        columns[name or f"column {position}"] = column
+    return pd.DataFrame(columns, index=cells.index, copy=False)
+
+
+def _rows_where_all(cells: pd.DataFrame, expected: Iterable[str]) -> pd.Index:
+    """Rows whose cells equal `expected`. Each column is only read in the rows that are still in question."""
+    rows = cells
+    for name, text in zip(cells.columns, expected, strict=False):
+        rows = rows[(cell_texts(rows[name]) == text).to_numpy()]
+        if rows.empty:
+            break
+    return rows.index
+
+
+def _without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
+    blank = _rows_where_all(cells, [""] * cells.shape[1])
+    return cells.drop(blank) if len(blank) else cells
+
+
+def _without_repeated_headers(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Files joined end to end repeat their header."""
+    repeats = _rows_where_all(cells, cells.columns)
+    if repeats.empty or source.separator is None:
+        return cells
+    source.note("the header is repeated here, and was skipped.", repeats[0])
+    return cells.drop(repeats)
+
+
+def _without_totals(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
+    if len(cells) < 2 or source.unit != "row":
+        return cells
+    texts = [as_text(cell).strip() for cell in cells.iloc[-1]]
+    word, *rest = [text for text in texts if text] or [""]
+    if "" in texts and _TOTAL.fullmatch(word) and all(re.fullmatch(r"[-\d\s.,%]+", text) for text in rest):
+        source.note(f"this was taken for a row of totals ({quoted(word)}), and skipped.", cells.index[-1])
+        return cells.iloc[:-1]
+    return cells
+
+
+def _refuse_long_cells(cells: pd.DataFrame, source: Source) -> None:
+    for _, column in cells.items():
+        if column.dtype == object:
+            column = pd.Series(
+                [as_text(v) if isinstance(v, str | list | dict) else "" for v in column], column.index, "str"
+            )
+        if isinstance(column.dtype, pd.StringDtype):
+            too_long = pc.greater(pc.binary_length(pa.array(column)), limits.MAX_CELL_BYTES)
+            if pc.any(too_long).as_py():
+                raise source.error(limits.LONG_CELL, column.index[pc.index(too_long, True).as_py()])

@@ -1,0 +1,94 @@
+"""Lists and taxonomies of topics."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from examboard.readers.layout import Column, Layout, Row, quoted
+from examboard.readers.table import Reading, Table, read_table
+
+_TIER = re.compile(r"(?:tier|level)[ _]?(\d)", re.I)
+
+
+def _bare_list(rows: Sequence[Row]) -> list[str] | None:
+    """One topic on each line needs no header. A line with a comma is then still one topic."""
+    has_header = any(TOPICS.recognised(row) for row in rows[:5])
+    return ["topic"] if not has_header and all(len(row) == 1 for row in rows) else None
+
+
+TOPICS = Layout(
+    "topics",
+    (
+        Column("path", "full_path"),
+        Column("topic", fallbacks="name title topics topic_name subject category theme label"),
+        Column("id", "topic_id unique_id"),
+        Column("parent", "parent_id"),
+        Column("subtopic", "subcategory"),
+        Column("description"),
+    ),
+    headerless=_bare_list,
+)
+
+
+def read_topics(path: Path) -> Reading:
+    """`topic`, its `path` as a list of names from the root down to itself, and `description` if given."""
+    table = read_table(path, TOPICS)
+    paths = _paths(table)
+    for row, names in zip(table.cells.index, paths, strict=True):
+        if not names:
+            raise table.source.error("the topic is blank. Fill it in, or remove the row.", row)
+    topics = pd.DataFrame({"topic": [names[-1] for names in paths], "path": paths}, index=table.cells.index)
+    if "description" in table:
+        topics["description"] = table.text("description")
+    repeated = topics["path"].map(tuple).duplicated()
+    if repeated.any():
+        table.source.note(
+            f"repeated topics were read once: {quoted(topics['topic'][repeated].iloc[0])} and any others."
+        )
+    return table.reading(topics[~repeated])
+
+
+def _paths(table: Table) -> list[list[str]]:
+    if "path" in table:
+        return [_split(text) for text in table.text("path").tolist()]
+    tiers = sorted((match[1], header) for header in table.unused() if (match := _TIER.fullmatch(header)))
+    if tiers[1:]:
+        table.headers |= {f"tier {depth}": header for depth, header in tiers}
+        return _joined(table, [f"tier {depth}" for depth, _ in tiers])
+    if "topic" not in table:
+        raise table.source.error(TOPICS.explain_missing(TOPICS.columns[1], table.cells.columns))
+    if "parent" in table:
+        return _ancestries(table)
+    if "subtopic" in table:
+        return _joined(table, ["topic", "subtopic"])
+    return [_split(re.sub(r"^(?:[-*•]|\d+[.)])\s+", "", text)) for text in table.text("topic").tolist()]
+
+
+def _joined(table: Table, levels: list[str]) -> list[list[str]]:
+    return [
+        list(filter(None, row)) for row in zip(*(table.text(name).tolist() for name in levels), strict=True)
+    ]
+
+
+def _split(path: str) -> list[str]:
+    """`/Science/Physics` or `Science > Physics`. A bare slash, as in TCP/IP, divides nothing."""
+    names = path.split("/") if path.startswith("/") else path.split(" > ")
+    return [name.strip() for name in names if name.strip()]
+
+
+def _ancestries(table: Table) -> list[list[str]]:
+    """Follow each row's parent, which is another row's id or name."""
+    names, parents = table.text("topic", required=True).tolist(), table.text("parent").tolist()
+    positions = {key: n for keys in (names, table.text("id").tolist()) for n, key in enumerate(keys) if key}
+    paths = []
+    for row, name, parent in zip(table.cells.index, names, parents, strict=True):
+        path = [name]
+        while parent:
+            if len(path) > 50 or (parent not in positions and "id" in table):
+                raise table.source.error(f"the parent {quoted(parent)} leads to no root. Correct it.", row)
+            path.insert(0, names[positions[parent]] if parent in positions else parent)
+            parent = parents[positions[parent]] if parent in positions else ""
+        paths.append(path)
+    return paths
