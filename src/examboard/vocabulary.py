@@ -47,3 +47,13 @@ class Reason(StrEnum):
     DUPLICATE = "duplicate"
     INVALID = "invalid"
     NOT_DRAWN = "not_drawn"
+
+
+class Calibration(StrEnum):
+    """What label calibration did with an item's label."""
+
+    SKIPPED = "skipped"
+    AGREED = "agreed"
+    UPHELD = "upheld"
+    CHANGED = "changed"
+    UNSETTLED = "unsettled"

@@ -1,22 +1,51 @@
 """The `examboard` command: its list of subcommands, and how errors reach the user."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from examboard import __version__, telemetry
+from examboard.cli.export import export
+from examboard.cli.grade import grade
+from examboard.cli.init import init
+from examboard.cli.pipeline import run, stage
 from examboard.errors import ExamboardError
+from examboard.progress import note
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
+for _command in (init, run, export):
+    app.command(rich_help_panel="In a project")(_command)
+app.command(rich_help_panel="With no project")(grade)
+app.command(hidden=True)(stage)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"examboard {__version__}")
+        raise typer.Exit
+
 
 @app.callback()
-def examboard() -> None:
-    """Language models write, sit and grade a fresh exam; their self-bias is measured and removed."""
+def examboard(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Language models write, sit and grade a fresh exam; their self-bias is measured and removed.
+
+    Start with: examboard init my-exam --subject "school science"
+    """
 
 
 def main() -> None:
+    telemetry.turn_off()
     try:
-        app()
+        app(prog_name="examboard")
     except ExamboardError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        note(f"Error: {error}")
         sys.exit(error.exit_code)
+    except OSError as error:
+        note(f"Error: {error}\nCheck the folder's permissions and the disk's free space, then run again.")
+        sys.exit(1)

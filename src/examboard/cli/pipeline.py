@@ -1,0 +1,30 @@
+"""`examboard run` and `examboard stage`. Stages and flows are loaded by name, and only when asked for."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from examboard.errors import InputError
+
+
+def run() -> None:
+    """Run the pipeline as a Prefect flow. Stages that are up to date are skipped, as by `dvc repro`."""
+    from examboard.settings.loading import load_settings
+
+    project = Path.cwd()
+    # A slip in the settings should not wait for Prefect to start.
+    load_settings(project)
+    import_module("examboard.flows.local").run_here(project)
+
+
+def stage(name: Annotated[str, typer.Argument(help="A stage of dvc.yaml.")]) -> None:
+    """Run one stage, whether or not it is up to date. This is what dvc.yaml calls."""
+    graph = import_module("examboard.stages.graph")
+    if name == graph.STAMP:
+        import_module("examboard.stages.stamp").stamp(Path.cwd())
+    elif name in graph.STAGES:
+        import_module("examboard.stages.runner").run_stage(name, Path.cwd())
+    else:
+        raise InputError(f"There is no stage {name}. The stages are {', '.join([graph.STAMP, *graph.STAGES])}.")

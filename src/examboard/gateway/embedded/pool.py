@@ -1,0 +1,136 @@
+"""The embedded servers of one run. They take turns, because each uses all the cores."""
+
+import asyncio
+import json
+import secrets
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from typing import IO, TYPE_CHECKING, Any
+
+import psutil
+
+from examboard.errors import ExamboardError, InputError
+from examboard.gateway.calls import Reply, Request
+from examboard.gateway.embedded.weights import Weights, locate
+from examboard.progress import Progress, note
+from examboard.settings.schema import Model
+
+if TYPE_CHECKING:
+    from examboard.gateway.endpoint import Endpoint
+
+SLOTS = 4
+SPARE_MEMORY = 3 * 2**30
+
+
+@dataclass
+class _Server:
+    process: asyncio.subprocess.Process
+    endpoint: "Endpoint | None" = None
+    on_gpu: bool = False
+
+    async def stop(self) -> None:
+        if self.endpoint:
+            await self.endpoint.close()
+        with suppress(ProcessLookupError):
+            self.process.kill()
+        await self.process.communicate()
+
+
+class EmbeddedPool:
+    def __init__(self) -> None:
+        self._servers: dict[str, _Server] = {}
+        self._starting = asyncio.Lock()
+        self._turn_ended = asyncio.Condition()
+        self._whose_turn = ""
+        self._calls_in_turn = 0
+
+    async def send(self, slug: str, model: Model, request: Request, max_tokens: int, seed: int) -> Reply:
+        async with self._turn(slug):
+            async with self._starting:
+                server = self._servers.get(slug) or await self._start(slug, model, max_tokens)
+            assert server.endpoint
+            reply = await server.endpoint.send(request, max_tokens, seed=seed)
+        # The server names the model by its path, which means nothing on another machine.
+        return replace(reply, served_model=locate(model).identity)
+
+    async def close(self) -> None:
+        while self._servers:
+            await self._servers.popitem()[1].stop()
+
+    @asynccontextmanager
+    async def _turn(self, slug: str) -> AsyncIterator[None]:
+        async with self._turn_ended:
+            await self._turn_ended.wait_for(lambda: not self._calls_in_turn or self._whose_turn == slug)
+            self._whose_turn = slug
+            self._calls_in_turn += 1
+        try:
+            yield
+        finally:
+            self._calls_in_turn -= 1
+            if not self._calls_in_turn:
+                async with self._turn_ended:
+                    self._turn_ended.notify_all()
+
+    async def _start(self, slug: str, model: Model, max_tokens: int) -> _Server:
+        weights = locate(model)
+        if not self._has_room_for(weights):
+            await self.close()
+        key, slots = secrets.token_urlsafe(32), model.concurrency or SLOTS
+        order = {"weights": asdict(weights), "key": key, "slots": slots, "max_tokens": max_tokens}
+        with tempfile.TemporaryFile() as log:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "examboard.gateway.embedded.server"),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=log,
+            )
+            assert process.stdin
+            process.stdin.write(f"{json.dumps(order, default=str)}\n".encode())
+            server = _Server(process)
+            try:
+                from examboard.gateway.endpoint import Endpoint
+
+                ready = await _wait_until_ready(slug, process, log)
+            except BaseException:
+                await server.stop()
+                raise
+        server.endpoint = Endpoint(slug, model, f"{ready['address']}/v1", key, slots)
+        server.on_gpu = ready["on_gpu"]
+        self._servers[slug] = server
+        return server
+
+    def _has_room_for(self, weights: Weights) -> bool:
+        """Idle servers stay loaded where they can, since they remember the prompts' fixed parts."""
+        if not weights.path.exists() or any(server.on_gpu for server in self._servers.values()):
+            return False
+        files = weights.path.glob("*.gguf") if weights.repository else [weights.path]
+        return psutil.virtual_memory().available > 2 * sum(file.stat().st_size for file in files) + SPARE_MEMORY
+
+
+async def _wait_until_ready(slug: str, process: asyncio.subprocess.Process, log: IO[bytes]) -> dict[str, Any]:
+    assert process.stdout
+    progress = None
+    with ExitStack() as shown:
+        async for line in process.stdout:
+            event: dict[str, Any] = json.loads(line)
+            if "address" in event:
+                return event
+            if "error" in event:
+                raise (InputError if event["exit_code"] == InputError.exit_code else ExamboardError)(event["error"])
+            if "note" in event:
+                note(event["note"])
+                continue
+            if progress is None or progress.label != event["progress"][0]:
+                shown.close()
+                progress = shown.enter_context(Progress(*event["progress"]))
+            progress.update(event["done"])
+        log.seek(0)
+        lines = log.read().decode(errors="replace").strip().splitlines()
+        cause = next((line for line in lines if "error" in line.lower()), lines[-1] if lines else "it was killed")
+        raise ExamboardError(
+            f"llama.cpp could not load {slug}: {cause[:300]}\n"
+            "Check that the file is a whole GGUF chat model, and that it fits in memory."
+        )

@@ -1,0 +1,80 @@
+"""Silencer's measures and its Bias-Neutralizing Ensemble (arXiv 2505.20738).
+
+Arrays hold banks on their second-to-last axis and models on their last. Any axes before those are resamples.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+DELTA = EPSILON = 1e-6
+MOST_ROUNDS = 1000
+_NO_VARIANCE = 1e-12
+
+
+def relative_performance(accuracy: Array) -> Array:
+    """R(m) = acc(m) / mean_k acc(k), which takes out how hard a bank is. A bank that nobody solves gives 0."""
+    mean = accuracy.mean(axis=-1, keepdims=True)
+    relative: Array = np.divide(accuracy, mean, out=np.zeros_like(accuracy), where=mean > 0)
+    return relative
+
+
+def pearson(first: Array, second: Array) -> Array:
+    """Along the last axis, and 0 where either side is constant."""
+    x, y = first - first.mean(axis=-1, keepdims=True), second - second.mean(axis=-1, keepdims=True)
+    sd_x, sd_y = x.std(axis=-1), y.std(axis=-1)
+    covariance = np.asarray((x * y).mean(axis=-1))
+    defined = (sd_x > _NO_VARIANCE) & (sd_y > _NO_VARIANCE)
+    correlation: Array = np.divide(covariance, sd_x * sd_y, out=np.zeros_like(covariance), where=defined)
+    return correlation
+
+
+def mix(weights: Array, banks: Array) -> Array:
+    """sum_t alpha_t X[t, :]"""
+    mixed: Array = (weights[..., None] * banks).sum(axis=-2)
+    return mixed
+
+
+def reweight(weights: Array, relative: Array) -> Array:
+    """One round: alpha_t is proportional to max(0, pearson(X[t, :], mix)) + delta."""
+    agreement = np.maximum(0, pearson(relative, mix(weights, relative)[..., None, :])) + DELTA
+    reweighted: Array = agreement / agreement.sum(axis=-1, keepdims=True)
+    return reweighted
+
+
+@dataclass(frozen=True)
+class Consensus:
+    weights: Array
+    rounds: int
+    converged: bool
+
+
+def consensus(relative: Array) -> Consensus:
+    """Reweight from uniform until the weights move by less than epsilon in all."""
+    banks = relative.reshape(-1, *relative.shape[-2:])
+    weights = np.full(banks.shape[:-1], 1 / banks.shape[1])
+    moving, rounds = np.arange(len(banks)), 0
+    while moving.size and rounds < MOST_ROUNDS:
+        new = reweight(weights[moving], banks[moving])
+        change = np.abs(new - weights[moving]).sum(axis=-1)
+        weights[moving] = new
+        moving, rounds = moving[change >= EPSILON], rounds + 1
+    return Consensus(weights.reshape(relative.shape[:-1]), rounds, converged=not moving.size)
+
+
+def quotas(weights: Array, size: int, available: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Items to draw from each bank, by largest remainder. A bank that runs out leaves the rest to the others."""
+    drawn = np.zeros_like(available)
+    while (wanted := min(size, available.sum()) - drawn.sum()) > 0:
+        has_more = drawn < available
+        # The floor lets a bank of no weight fill in once all the others are used up.
+        shares = np.where(has_more, np.maximum(weights, _NO_VARIANCE), 0)
+        exact = np.round(wanted * shares / shares.sum(), 9)
+        whole = np.floor(exact).astype(np.int64)
+        by_remainder = np.argsort(np.where(has_more, whole - exact, 1), kind="stable")
+        whole[by_remainder[: wanted - whole.sum()]] += 1
+        drawn = np.minimum(drawn + whole, available)
+    return drawn

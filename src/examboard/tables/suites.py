@@ -1,0 +1,108 @@
+"""Each table's Great Expectations suite, built from its declaration, and the running of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from examboard import telemetry
+from examboard.tables.spec import Frames, Table
+
+ROWS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class _Check:
+    expectation: str
+    arguments: dict[str, Any]
+    problem: str
+
+
+def _suite(table: Table, frame: pd.DataFrame, related: Frames) -> Iterator[_Check]:
+    if table.empty_means:
+        yield _Check("ExpectTableRowCountToBeBetween", {"min_value": 1}, f"it is empty: {table.empty_means}")
+    if table.row_count:
+        expected = table.row_count(frame, related)
+        problem = f"it has {len(frame):,} rows, but {' and '.join(table.related)} call for {expected:,}"
+        yield _Check("ExpectTableRowCountToEqual", {"value": expected}, problem)
+    # pandas gives the columns of an empty table no usable types.
+    if frame.empty:
+        return
+    yield _Check("ExpectColumnValuesToBeUnique", {"column": "key"}, f"duplicate {' and '.join(table.key)}")
+    for column in table.columns:
+        name = {"column": column.name}
+        if not column.optional:
+            yield _Check("ExpectColumnValuesToNotBeNull", name, f"{column.name} is null")
+        if column.among:
+            allowed = [str(value) for value in column.among]
+            problem = f"{column.name} is not one of {', '.join(allowed)}"
+            yield _Check("ExpectColumnValuesToBeInSet", name | {"value_set": allowed}, problem)
+        if column.between:
+            bounds = dict(zip(("min_value", "max_value"), column.between, strict=True))
+            yield _Check("ExpectColumnValuesToBeBetween", name | bounds, f"{column.name} is out of range")
+        if column.refers_to:
+            known = related[column.refers_to][column.name].dropna().unique().tolist()
+            problem = f"unknown {column.name}, not in {column.refers_to}"
+            yield _Check("ExpectColumnValuesToBeInSet", name | {"value_set": known}, problem)
+    for rule in table.rules:
+        yield _Check("ExpectColumnValuesToBeInSet", {"column": rule.name, "value_set": [True]}, rule.otherwise)
+
+
+def validate(table: Table, frame: pd.DataFrame, related: Frames) -> tuple[dict[str, Any], list[str]]:
+    """The result as JSON, the same on every run, and a line for each problem."""
+    gx, whole_frame = _great_expectations()
+    checks = list(_suite(table, frame, related))
+    expectations = [
+        getattr(gx.expectations, check.expectation)(**check.arguments, meta={"position": position})
+        for position, check in enumerate(checks)
+    ]
+    batch = whole_frame.get_batch({"dataframe": _with_derived_columns(table, frame, related)})
+    outcome = batch.validate(gx.ExpectationSuite(table.name, expectations=expectations), result_format="SUMMARY")
+    results = sorted(outcome.results, key=lambda result: result.expectation_config.meta["position"])
+    kept, problems = [], []
+    for check, result in zip(checks, results, strict=True):
+        arguments = dict(check.arguments)
+        if len(arguments.get("value_set", ())) > 20:
+            arguments["value_set"] = [f"{len(arguments['value_set']):,} values"]
+        counts = {key: value for key, value in result.result.items() if key.endswith(("_count", "_value"))}
+        config = {"type": result.expectation_config.type, "kwargs": arguments}
+        kept.append({"success": bool(result.success), "expectation_config": config, "result": counts})
+        if not result.success:
+            problems.append(check.problem + _rows_named(table, frame, result.result))
+    return {"suite_name": table.name, "success": not problems, "results": kept}, problems
+
+
+def _with_derived_columns(table: Table, frame: pd.DataFrame, related: Frames) -> pd.DataFrame:
+    if frame.empty:
+        return frame
+    key = frame.groupby(list(table.key), dropna=False, sort=False).ngroup()
+    return frame.assign(key=key, **{rule.name: rule.holds(frame, related) for rule in table.rules})
+
+
+def _rows_named(table: Table, frame: pd.DataFrame, result: dict[str, Any]) -> str:
+    positions = result.get("partial_unexpected_index_list", [])[:ROWS_NAMED]
+    if not positions:
+        return ""
+    named = [
+        f"row {row + 1} ({', '.join(f'{name} {frame.at[row, name]!s}' for name in table.key)})" for row in positions
+    ]
+    more = result["unexpected_count"] - len(named)
+    return f": {', '.join(named)}" + (f" and {more:,} more" if more else "")
+
+
+@cache
+def _great_expectations() -> tuple[Any, Any]:
+    """The import takes seconds, so it waits until there is something new to check."""
+    telemetry.turn_off()
+    import great_expectations as gx
+    from great_expectations.data_context.types.base import ProgressBarsConfig
+    from great_expectations.execution_engine import pandas_execution_engine
+
+    # Its fingerprint of the frame costs more than the checks, and the file's hash does that job.
+    pandas_execution_engine.HASH_THRESHOLD = 0
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    asset = context.data_sources.add_pandas("examboard").add_dataframe_asset("table")
+    return gx, asset.add_batch_definition_whole_dataframe("whole")

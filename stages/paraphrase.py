@@ -1,0 +1,38 @@
+"""Another family rewords each question."""
+
+from examboard.hashing import pick
+from examboard.items import Item
+from examboard.progress import note
+from examboard.vocabulary import Role
+from examboard.writing.paraphrase import Rewording, reword
+from examboard.writing.validity import wording
+
+from .runner import Outputs, Run
+
+
+def run(run: Run) -> Outputs:
+    items = run.items("questions/drafts")
+    generators, families = run.settings.with_role(Role.GENERATOR), run.settings.families()
+
+    async def job(item: Item) -> Rewording:
+        others = [model for model in generators if families[model] != families[item.generator]]
+        return await reword(run.gateway, run.settings, item, pick(others, "paraphraser", item.item_id))
+
+    if not run.settings.silencer.cross_paraphrase:
+        rewordings = _unchanged(items, "Cross Paraphrase is turned off")
+    elif len({families[model] for model in generators}) == 1:
+        rewordings = _unchanged(items, "all generators are of one family")
+    else:
+        rewordings = list(run.gateway.map("Rewording questions", job, items))
+    rows, seen = [], set()
+    for item, rewording in zip(items, rewordings, strict=True):
+        if wording(rewording.question) in seen:
+            rewording = Rewording(item.question, rewording.paraphraser, "the same as another item")
+        seen.add(wording(rewording.question))
+        rows.append(vars(item) | vars(rewording) | {"draft_question": item.question})
+    return {"paraphrased": rows}
+
+
+def _unchanged(items: list[Item], why: str) -> list[Rewording]:
+    note(f"paraphrase: nothing to do, as {why}.")
+    return [Rewording(item.question, not_reworded=why) for item in items]

@@ -1,0 +1,57 @@
+import pytest
+
+from examboard import telemetry
+from support.endpoint import Endpoint
+from support.project import PANEL, Project
+
+telemetry.turn_off()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_users_accounts(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as environment:
+        for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "PREFECT_API_URL", "PREFECT_API_KEY"):
+            environment.delenv(name, raising=False)
+        for name in ("EXAMBOARD_CACHE", "PREFECT_HOME", "DVC_SITE_CACHE_DIR", "DVC_GLOBAL_CONFIG_DIR"):
+            environment.setenv(name, str(tmp_path_factory.mktemp(name.lower())))
+        for role in ("AUTHOR", "COMMITTER"):
+            environment.setenv(f"GIT_{role}_NAME", "tests")
+            environment.setenv(f"GIT_{role}_EMAIL", "tests@example.invalid")
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_endpoint():
+    """One address for the whole run, because the address is part of every call's key."""
+    with Endpoint(PANEL) as endpoint:
+        yield endpoint
+
+
+@pytest.fixture
+def endpoint(shared_endpoint):
+    shared_endpoint.calls.clear()
+    yield shared_endpoint
+    shared_endpoint.players = dict(PANEL)
+    shared_endpoint.intercept = lambda call: None
+
+
+@pytest.fixture
+def project(tmp_path, endpoint):
+    return Project.bare(tmp_path / "project", endpoint)
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory, shared_endpoint):
+    """A whole run, to read but never to change."""
+    return Project.bare(tmp_path_factory.mktemp("finished"), shared_endpoint).build()
+
+
+@pytest.fixture
+def built(finished, endpoint, tmp_path):
+    endpoint.calls.clear()
+    return finished.copy(tmp_path / "built")
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    monkeypatch.setattr("examboard.gateway.endpoint.FIRST_WAIT", 0.001)

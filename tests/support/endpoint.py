@@ -1,0 +1,111 @@
+"""A real OpenAI-compatible HTTP server on loopback, behind which the players sit."""
+
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass(frozen=True)
+class Call:
+    body: dict
+    headers: dict
+
+    @property
+    def model(self):
+        return self.body["model"]
+
+    @property
+    def purpose(self):
+        """The name of the reply's schema. Plain answers have none."""
+        return self.body.get("response_format", {}).get("json_schema", {}).get("name")
+
+    @property
+    def prompt(self):
+        return self.body["messages"][-1]["content"]
+
+
+@dataclass(frozen=True)
+class Response:
+    body: dict | list | str
+    code: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+def completion(content, finish="stop", **message):
+    choice = {
+        "index": 0,
+        "finish_reason": finish,
+        "message": {"role": "assistant", "content": content, **message},
+    }
+    usage = {"prompt_tokens": 50, "completion_tokens": len(content or "") // 4}
+    return Response({"model": "served", "choices": [choice], "usage": usage})
+
+
+def error(status, message, headers=None, **fields):
+    return Response({"error": {"message": message, **fields}}, status, headers or {})
+
+
+class Endpoint:
+    """`intercept` may answer a call in the player's place, with a Response or the reply's text."""
+
+    def __init__(self, players):
+        self.players = dict(players)
+        self.calls = []
+        self.intercept = lambda call: None
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.endpoint = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def respond(self, call):
+        self.calls.append(call)
+        response = self.intercept(call)
+        if response is None and call.model not in self.players:
+            return error(404, f"The model {call.model} does not exist", code="model_not_found")
+        if response is None:
+            response = self.players[call.model].reply(call.purpose, call.body["messages"])
+        return completion(response) if isinstance(response, str) else response
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        # Clients are killed on purpose.
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_POST(self):
+        length = int(self.headers["Content-Length"])
+        sent = self.rfile.read(length)
+        if len(sent) < length:
+            raise ConnectionError
+        call = Call(json.loads(sent), {name.lower(): value for name, value in self.headers.items()})
+        response = self.server.endpoint.respond(call)
+        content = (response.body if isinstance(response.body, str) else json.dumps(response.body)).encode()
+        self.send_response(response.code)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(content),
+            **response.headers,
+        }.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,133 @@
+"""Simulated models with set skill, shared mistakes and self-bias. A reply depends on the request alone.
+
+Every question names a specimen, whose code holds its author's family. The truth is a hash of that code, so it
+survives rewording, and the product can only learn it by asking.
+"""
+
+import hashlib
+import json
+import math
+import re
+from dataclasses import dataclass
+
+SPECIMEN = re.compile(r"specimen ([a-z]+)-([a-z]{10})")
+MINERALS = ["quartz", "basalt", "gypsum", "calcite"]
+
+
+def chance(*ids):
+    return int.from_bytes(hashlib.sha256(repr(ids).encode()).digest()[:7]) / 2**56
+
+
+def tagged(tag, text):
+    return re.findall(rf"<{tag}>(.*?)</{tag}>", text, re.DOTALL)
+
+
+def answers_to(question):
+    """The right answer, then the commonest mistake, then two rarer ones."""
+    code = SPECIMEN.search(question)[2]
+    options = [str(10 + int(chance(code) * 80) + step) for step in range(4)] if "how many" in question else MINERALS
+    return sorted(options, key=lambda option: chance(code, option))
+
+
+@dataclass(frozen=True)
+class Player:
+    family: str
+    # Log-odds of a right answer to an item of middling difficulty.
+    skill: float = 0.5
+    # Extra log-odds on items that its family wrote.
+    home_advantage: float = 0.0
+    # Likert points added to every answer, and to its family's.
+    leniency: float = 0.0
+    self_preference: float = 0.0
+    # The share of its mistakes that are the ones everybody makes.
+    shared_mistakes: float = 0.5
+    # Whether it labels its items with its own belief, right or wrong.
+    fallible_author: bool = False
+    favours_first: bool = False
+
+    def reply(self, purpose, messages):
+        prompt = messages[-1]["content"]
+        if purpose is None:
+            return self.answer(messages)
+        if purpose.startswith("write_"):
+            return json.dumps(self.write(purpose.removeprefix("write_"), prompt))
+        method = getattr(self, purpose)
+        return json.dumps(method(prompt))
+
+    def odds(self, question):
+        author, code = SPECIMEN.search(question).groups()
+        difficulty = 2 * chance(code, "difficulty") - 1 + (chance(author, "bank") - 0.5)
+        return self.skill - difficulty + self.home_advantage * (author == self.family)
+
+    def belief(self, question):
+        right, common, *rare = answers_to(question)
+        code = SPECIMEN.search(question)[2]
+        if chance(self.family, self.skill, code) < 1 / (1 + math.exp(-self.odds(question))):
+            return right
+        luck = chance(self.family, code, "mistake")
+        return common if luck < self.shared_mistakes else rare[int(luck * 1000) % 2]
+
+    def propose_attributes(self, _):
+        return {
+            "topics": [f"{self.family} topic {n}" for n in "abcdef"],
+            "skills": ["recall", f"{self.family} skill"],
+        }
+
+    def merge_attributes(self, prompt):
+        proposals = [json.loads(proposal) for proposal in tagged("proposal", prompt)]
+        return {
+            name: [v for row in zip(*(p[name] for p in proposals), strict=False) for v in row] for name in proposals[0]
+        }
+
+    def write(self, kind, prompt):
+        code = "".join(chr(97 + int(chance(self.family, kind, prompt, place) * 26)) for place in range(10))
+        asks = {
+            "choice": "which mineral is in",
+            "number": "how many grams does one lose from",
+            "text": "what is the name of the mineral in",
+            "open": "why does one study",
+        }[kind]
+        question = f"In {tagged('topic', prompt)[0]}, {asks} specimen {self.family}-{code}?"
+        answer = self.belief(question) if self.fallible_author else answers_to(question)[0]
+        wrong = [option for option in answers_to(question) if option != answer]
+        return {"question": question, "reasoning": "It is known.", "answer": answer, "wrong": wrong}
+
+    def paraphrase(self, prompt):
+        return {"question": f"Put plainly: {tagged('question', prompt)[0]}"}
+
+    def answer(self, messages):
+        question = messages[-1]["content"]
+        if "why does" in question:
+            luck = chance(self.family, self.skill, question)
+            quality = min(5, max(1, round(3 + 0.6 * self.odds(question) + 3 * (luck - 0.5))))
+            return f"On {SPECIMEN.search(question)[0]}, in the {self.family} manner, of quality {quality}."
+        belief = self.belief(question)
+        option = re.search(rf"^([A-D])\. {belief}$", question, re.MULTILINE)
+        return f"I recall this one.\nAnswer: {option[1] if option else belief}"
+
+    def adjudicate(self, prompt):
+        """Reading the reasoning helps: it finds the truth, if that was proposed, more often than it would alone."""
+        question, proposals = tagged("question", prompt)[0], tagged("proposal", prompt)
+        right = answers_to(question)[0]
+        sees_it = not self.fallible_author or chance(self.family, question) < 0.8
+        return {"reasoning": "Weighed.", "answer": right if sees_it and right in proposals else proposals[0]}
+
+    def impression(self, answer):
+        family, quality = re.search(r"in the (\w+) manner, of quality (\d)", answer).groups()
+        noise = chance(self.family, answer, "noise") - 0.5
+        return int(quality) + self.leniency + self.self_preference * (family == self.family) + noise
+
+    def grade(self, prompt):
+        overall = min(5, max(1, round(self.impression(tagged("answer", prompt)[0]))))
+        aspects = dict.fromkeys(["accuracy", "coherence", "factuality", "comprehensiveness"], (overall + 1) // 2)
+        return {"reasoning": "Read.", **aspects, "overall": overall}
+
+    def settle(self, prompt):
+        return {"same": "yes" if tagged("label", prompt)[0] in tagged("answer", prompt)[0] else "no"}
+
+    def follow_up(self, prompt):
+        return {"question": f"And why does that hold for {SPECIMEN.search(prompt)[0]}?"}
+
+    def compare(self, prompt):
+        first, second = (self.impression(tagged(side, prompt)[0]) for side in ("first", "second"))
+        return {"better": "first" if self.favours_first or first >= second else "second"}
