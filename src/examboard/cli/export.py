@@ -25,9 +25,7 @@ def export(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(
-            help="The file to write. Without it, text is printed, and XLSX or Parquet is saved here."
-        ),
+        typer.Option(help="The file to write. Without it, text is printed, and XLSX or Parquet is saved here."),
     ] = None,
 ) -> None:
     """Convert the benchmark or any file of items, and say how it was understood."""
@@ -41,9 +39,7 @@ def export(
         if out.exists():
             raise InputError(f"{out} already exists. Name the file to write with --out.")
     is_printed = out is None or str(out) in ("-", "/dev/stdout")
-    destination = (
-        Destination(None, wanted) if out is None or is_printed else Destination.of(out, to, source=source)
-    )
+    destination = Destination(None, wanted) if out is None or is_printed else Destination.of(out, to, source=source)
     items = read_items(source)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in items.frame["kind"].value_counts().items())
     print(items.account(f"items: {kinds}"), file=sys.stderr)
@@ -56,13 +52,9 @@ def _project_benchmark() -> Path:
     """The benchmark of the project that holds the current folder."""
     if _BENCHMARK.exists():
         return _BENCHMARK
-    root = next(
-        (folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "params.yaml").exists()), None
-    )
+    root = next((folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "params.yaml").exists()), None)
     if root is None:
         raise InputError("This folder is not in a project. Name a file of items: examboard export FILE")
     if not (root / _BENCHMARK).exists():
-        raise InputError(
-            f"This project has no {_BENCHMARK} yet. Run `examboard run`, or name a file of items."
-        )
+        raise InputError(f"This project has no {_BENCHMARK} yet. Run `examboard run`, or name a file of items.")
     return root / _BENCHMARK

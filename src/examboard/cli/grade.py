@@ -42,9 +42,7 @@ def _summary(graded: "pd.DataFrame") -> str:
     table = by_model["status"].value_counts().unstack(fill_value=0)
     table = table[[status.value for status in Status if status in table]]
     table.insert(0, "score", by_model["score"].mean())
-    table = table.sort_values("score", ascending=False, kind="stable").rename_axis(
-        index=None, columns="model"
-    )
+    table = table.sort_values("score", ascending=False, kind="stable").rename_axis(index=None, columns="model")
     # A name is the user's text, and must not reach the terminal as a control sequence.
     table = table.rename(index=lambda name: name if name.isprintable() else repr(name))
     text = table.to_string(float_format="{:.3f}".format, na_rep="-")
@@ -54,11 +52,8 @@ def _summary(graded: "pd.DataFrame") -> str:
 
 def _remarks(graded: "pd.DataFrame") -> list[str]:
     counts = {
-        "replies to open items, which need a judge and have no score": graded["status"]
-        == Status.NOT_APPLICABLE,
+        "replies to open items, which need a judge and have no score": graded["status"] == Status.NOT_APPLICABLE,
         "replies that are null or recorded as failed, and have no score": graded["status"] == Status.FAILED,
-        "short answers that differ from the label but may mean the same (see 'unsettled')": graded[
-            "unsettled"
-        ],
+        "short answers that differ from the label but may mean the same (see 'unsettled')": graded["unsettled"],
     }
     return [f"{what}: {rows.sum():,}." for what, rows in counts.items() if rows.any()]

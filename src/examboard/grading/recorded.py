@@ -53,7 +53,5 @@ def _outcome(
         return _Outcome(None, Status.FAILED.value, None)
     if kind == Kind.OPEN:
         return _Outcome(None, Status.NOT_APPLICABLE.value, None)
-    grade = grade_reply(
-        kind, label, reply if isinstance(reply, str) else "", choices=choices, language=language
-    )
+    grade = grade_reply(kind, label, reply if isinstance(reply, str) else "", choices=choices, language=language)
     return _Outcome(grade.extracted, grade.status.value, grade.score, grade.unsettled)

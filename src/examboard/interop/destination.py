@@ -33,9 +33,7 @@ class Destination:
         if by_extension not in FORMATS and not wanted:
             raise InputError(f"{path}: the extension does not name a format. Use one of {_LISTED}.")
         if wanted and by_extension in FORMATS and by_extension != format_named(wanted):
-            raise InputError(
-                f"--to {wanted} contradicts the extension of {path}. Change one, or leave out --to."
-            )
+            raise InputError(f"--to {wanted} contradicts the extension of {path}. Change one, or leave out --to.")
         return cls(path, format_named(wanted or by_extension), name.endswith(".gz"))
 
 

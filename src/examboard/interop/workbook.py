@@ -16,9 +16,7 @@ _REMEDY = "Write CSV, JSON Lines or Parquet instead."
 
 def write_workbook(names: Sequence[str], rows: Sequence[Sequence[object]], stream: IO[bytes]) -> None:
     if len(rows) > _MAX_ROWS or len(names) > _MAX_COLUMNS:
-        raise InputError(
-            f"{len(rows):,} rows by {len(names):,} columns do not fit in an Excel sheet. {_REMEDY}"
-        )
+        raise InputError(f"{len(rows):,} rows by {len(names):,} columns do not fit in an Excel sheet. {_REMEDY}")
     # A zip archive is written by seeking, which a gzip stream cannot do.
     archive = io.BytesIO()
     workbook = xlsxwriter.Workbook(archive, {"in_memory": True, "use_zip64": True})

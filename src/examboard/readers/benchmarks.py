@@ -40,12 +40,16 @@ def mmlu_columns(rows: Sequence[Row]) -> list[str] | None:
     if not 4 <= width <= 28:
         return None
     options = list(ascii_uppercase[: width - 2])
-    keyed = [
-        filled_width(row) == width and as_text(row[width - 1]).strip().upper() in options for row in rows
-    ]
-    if keyed[0] and sum(keyed) > 0.7 * len(rows):
-        return ["question", *options, "label"]
-    return None
+    keyed = [filled_width(row) == width and as_text(row[width - 1]).strip().upper() in options for row in rows]
+    if not keyed[0] or sum(keyed) <= 0.7 * len(rows):
+        return None
+    # With an id or a subject in front, every option would be off by one.
+    first, second = ([as_text(row[n]).strip() for row in rows if len(row) > 1] for n in (0, 1))
+    if all(re.fullmatch(r"[\w.-]+", cell, re.ASCII) for cell in first) and any(" " in cell for cell in second):
+        return None
+    if sum(cell.endswith("?") for cell in second) > sum(cell.endswith("?") for cell in first):
+        return None
+    return ["question", *options, "label"]
 
 
 def recognise(table: Table) -> Published:
@@ -78,18 +82,14 @@ def recognise(table: Table) -> Published:
 
 
 def _replace(table: Table, name: str, values: list[Any]) -> None:
-    table.cells[table.headers.setdefault(name, name)] = pd.Series(
-        values, index=table.cells.index, dtype=object
-    )
+    table.cells[table.headers.setdefault(name, name)] = pd.Series(values, index=table.cells.index, dtype=object)
 
 
 def _lift_arc_question(table: Table) -> bool:
     """The original ARC nests the stem and the choices inside `question`."""
     if not (isinstance(first := decode(table.raw("question").iloc[0]), dict) and "stem" in first):
         return False
-    questions = [
-        q if isinstance(q, dict) else {"stem": q} for q in map(decode, table.raw("question").tolist())
-    ]
+    questions = [q if isinstance(q, dict) else {"stem": q} for q in map(decode, table.raw("question").tolist())]
     _replace(table, "question", [question.get("stem") for question in questions])
     _replace(table, "choices", [question.get("choices") for question in questions])
     return True
@@ -109,10 +109,7 @@ def _lift_truthful_targets(table: Table) -> bool:
                 targets.get("labels", list(targets.values())),
             )
         if not (
-            isinstance(texts, list)
-            and isinstance(flags, list)
-            and len(texts) == len(flags)
-            and flags.count(1) == 1
+            isinstance(texts, list) and isinstance(flags, list) and len(texts) == len(flags) and flags.count(1) == 1
         ):
             raise table.source.error(f"'{header}' should mark exactly one option with 1. Correct it.", row)
         # The published file has a few blank wrong options.
@@ -134,12 +131,8 @@ def _cut_labels(table: Table, answers: list[str | None], marker: str) -> bool:
     labels = table.text("label")
     for row, label, answer in zip(labels.index, labels.tolist(), answers, strict=True):
         if answer is None and len(label) > 40:
-            raise table.source.error(
-                f"unlike the others, this solution has no final answer in {marker}. Add it.", row
-            )
-    _replace(
-        table, "label", [answer or label for label, answer in zip(labels.tolist(), answers, strict=True)]
-    )
+            raise table.source.error(f"unlike the others, this solution has no final answer in {marker}. Add it.", row)
+    _replace(table, "label", [answer or label for label, answer in zip(labels.tolist(), answers, strict=True)])
     return True
 
 

@@ -12,9 +12,7 @@ from examboard.readers.choices import Options
 from examboard.readers.layout import quoted
 from examboard.readers.source import Source
 
-_KEY = re.compile(
-    r"(?:(?:option|choice|answer)[ _:]*)?[(\[]?([a-z]|\d{1,2})(?:\.0)?[)\].:]{0,2}", re.I | re.A
-)
+_KEY = re.compile(r"(?:(?:option|choice|answer)[ _:]*)?[(\[]?([a-z]|\d{1,2})(?:\.0)?[)\].:]{0,2}", re.I | re.A)
 _KEY_AND_TEXT = re.compile(r"\(?([A-Za-z])(?:[).:]| -)\s*(.+)", re.S)
 
 FROM_ZERO = "positions counted from 0"
@@ -46,18 +44,12 @@ def _by_own_key(label: str, options: Options) -> int | None:
 def _by_text(label: str, options: Options) -> int | None:
     if label in options.texts:
         return options.texts.index(label)
-    alike = [
-        n
-        for n, text in enumerate(options.texts)
-        if text.casefold().rstrip(".") == label.casefold().rstrip(".")
-    ]
+    alike = [n for n, text in enumerate(options.texts) if text.casefold().rstrip(".") == label.casefold().rstrip(".")]
     return alike[0] if len(alike) == 1 else None
 
 
 def _by_position(first: int) -> Callable[[str, Options], int | None]:
-    return lambda label, options: (
-        _within(int(key) - first, options) if (key := _key(label)).isdigit() else None
-    )
+    return lambda label, options: _within(int(key) - first, options) if (key := _key(label)).isdigit() else None
 
 
 def _within(position: int, options: Options) -> int | None:
@@ -113,9 +105,7 @@ def _row_by_row(
     """A typed sheet may mix letters and texts. A number that may be a position is never mixed in."""
     positions = {}
     for row in items:
-        position = next(
-            (readings[n][row] for n in (_LETTERS, _OWN_KEYS) if readings[n][row] is not None), None
-        )
+        position = next((readings[n][row] for n in (_LETTERS, _OWN_KEYS) if readings[n][row] is not None), None)
         if position is None and readings[FROM_ZERO][row] is None and readings[FROM_ONE][row] is None:
             position = readings[_TEXT][row]
         positions[row] = position

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from examboard.readers.cells import as_text, tidy
+from examboard.readers.columns import cell_texts
 from examboard.readers.layout import plain_name, quoted
-from examboard.readers.table import Table, cell_texts
+from examboard.readers.table import Table
 
 _OPTION_COLUMN = re.compile(r"(option|choice|answer|alternative|ending|opt|op|ans|)s?([a-z]|\d\d?)")
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _MARKER = re.compile(r"(?:^|(?<=[\s;|,]))(?:\(([A-Za-z1-9])\)\s*|([A-Za-z])(?:[.:]\s+|\)\s*))")
+_NO_OPTIONS = {"-", "n/a", "nan", "none", "null"}
 _SEPARATORS = ("\n", "|", ";", "、", ", ", ",")
 
 
@@ -30,18 +32,15 @@ def read_options(table: Table) -> list[Options]:
         return _from_columns(table)
     rows = table.cells.index.tolist()
     cells = [decode(cell) for cell in table.raw("choices").tolist()]
-    separator = _separator(
-        [cell for cell in cells if isinstance(cell, str) and cell and not _split_marked(cell)]
-    )
+    cells = [None if isinstance(cell, str) and cell.casefold() in _NO_OPTIONS else cell for cell in cells]
+    separator = _separator([cell for cell in cells if isinstance(cell, str) and cell and not _split_marked(cell)])
     options = []
     for row, cell, keys in zip(rows, cells, table.raw("choice_keys").tolist(), strict=True):
         if isinstance(cell, str) and cell:
             options.append(_from_text(cell, separator, row, table))
         else:
-            options.append(
-                _from_value({"text": cell, "label": decode(keys)} if keys and cell else cell, row, table)
-            )
-    return _without_markers(options)
+            options.append(_from_value({"text": cell, "label": decode(keys)} if keys and cell else cell, row, table))
+    return _without_markers(options, table)
 
 
 def decode(cell: object) -> object:
@@ -57,7 +56,7 @@ def decode(cell: object) -> object:
         pass
     # NumPy prints array(['a', 'b'], dtype=object), or ['a' 'b'], which Python would read as ['ab'].
     literal = re.sub(
-        rf"({_STRING})(\s+(?=['\"]))?|array\(|,\s*dtype=[^)]*\)",
+        rf"({_STRING})(\s+(?=['\"]))?|array(?=\()|,\s*dtype=[\w<']+",
         lambda match: (match[1] or "") + ("," if match[2] else ""),
         text,
     )
@@ -72,17 +71,13 @@ def decode(cell: object) -> object:
 def _from_value(value: object, row: int, table: Table) -> Options:
     texts, keys = value, None
     if isinstance(value, dict):
-        texts, keys = (
-            (value["text"], value.get("label")) if "text" in value else (list(value.values()), list(value))
-        )
+        texts, keys = (value["text"], value.get("label")) if "text" in value else (list(value.values()), list(value))
     if isinstance(texts, list) and texts and all(isinstance(each, dict) and "text" in each for each in texts):
         texts, keys = [each["text"] for each in texts], [each.get("label") for each in texts]
     if not isinstance(texts, list) or any(isinstance(each, list | dict) for each in texts):
         if as_text(value) == "":
             return Options()
-        raise table.source.error(
-            f'the choices {quoted(value)} are not a list. Write ["first", "second"].', row
-        )
+        raise table.source.error(f'the choices {quoted(value)} are not a list. Write ["first", "second"].', row)
     options = [tidy(as_text(each)) for each in texts]
     if not isinstance(keys, list) or len(keys) != len(options) or None in keys:
         return Options(_without_padding(options))
@@ -125,11 +120,7 @@ def split_inline(text: str) -> tuple[str, Options]:
     best = run
     for marker in _MARKER.finditer(text):
         key = (marker[1] or marker[2]).upper()
-        if (
-            run
-            and bool(marker[1]) == bool(run[0][1])
-            and ord(key) == ord((run[-1][1] or run[-1][2]).upper()) + 1
-        ):
+        if run and bool(marker[1]) == bool(run[0][1]) and ord(key) == ord((run[-1][1] or run[-1][2]).upper()) + 1:
             run.append(marker)
         elif key in "A1":
             run = [marker]
@@ -137,9 +128,7 @@ def split_inline(text: str) -> tuple[str, Options]:
     if len(best) < 2:
         return text, Options()
     ends = [marker.start() for marker in best[1:]] + [len(text)]
-    texts = tuple(
-        tidy(text[marker.end() : end]).rstrip(" ;|,") for marker, end in zip(best, ends, strict=True)
-    )
+    texts = tuple(tidy(text[marker.end() : end]).rstrip(" ;|,") for marker, end in zip(best, ends, strict=True))
     return text[: best[0].start()].strip(), Options(texts, tuple((m[1] or m[2]).upper() for m in best))
 
 
@@ -156,14 +145,10 @@ def _from_columns(table: Table) -> list[Options]:
         keys = [key for key, expected in zip(keys, order, strict=False) if key == expected]
         if len(keys) >= 2:
             if (skipped := order[len(keys) : len(keys) + 2])[1:] and skipped[1] in headers:
-                raise table.source.error(
-                    f"the column of option {skipped[0]} is missing. Add it, or rename the rest."
-                )
+                raise table.source.error(f"the column of option {skipped[0]} is missing. Add it, or rename the rest.")
             table.headers |= {f"option {key}": headers[key] for key in keys}
             rows = zip(*(cell_texts(table.cells[headers[key]]).tolist() for key in keys), strict=True)
-            return _without_markers(
-                [Options(t := _without_padding(row), tuple(keys[: len(t)])) for row in rows]
-            )
+            return _without_markers([Options(t := _without_padding(row), tuple(keys[: len(t)])) for row in rows], table)
     return [Options()] * len(table.cells)
 
 
@@ -174,7 +159,7 @@ def _without_padding(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(texts[:width])
 
 
-def _without_markers(all_options: list[Options]) -> list[Options]:
+def _without_markers(all_options: list[Options], table: Table) -> list[Options]:
     """Drop `A.`, `B.` from the options only if every item has them: `B. subtilis` is an answer."""
     stripped = []
     for options in all_options:
@@ -185,4 +170,6 @@ def _without_markers(all_options: list[Options]) -> list[Options]:
                 return all_options
             texts.append(text[marker.end() :])
         stripped.append(Options((*texts, *options.texts[len(texts) :]), options.keys))
+    if stripped != all_options:
+        table.source.note("the letter in front of each option was taken off.")
     return stripped

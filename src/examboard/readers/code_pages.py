@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from functools import cache
 
-_WESTERN = ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áâãàçéêíóôõú", "àèéìòù", "åäöé", "æøåé", "áðéíóúýþæö")
+_WESTERN = ("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áâãàçéêíóôõú", "àèéìíòóù", "åäöé", "æøåé", "áðéíóúýþæö")
 # Commonest first, which settles ties.
 _LATIN = {
     "cp1252": _WESTERN,

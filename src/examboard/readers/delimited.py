@@ -1,7 +1,7 @@
 """CSV, TSV and their relatives."""
 
+import codecs
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
 from examboard.errors import InputError
 from examboard.readers import limits
+from examboard.readers.bulk_csv import read_bulk
 from examboard.readers.cells import FORMULA_START
+from examboard.readers.columns import may_hold, to_arrow
 from examboard.readers.encoding import UTF8, open_text
 from examboard.readers.grid import frame_from_rows
 from examboard.readers.header import HEAD_ROWS, Header, accept_header, filled_width, find_header, is_blank
@@ -25,6 +24,7 @@ from examboard.readers.source import Source
 # The unit separator stands for none at all: a list with one value on each line.
 _NO_SEPARATOR = "\x1f"
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", _NO_SEPARATOR: "one column"}
+_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _CODE_FENCE = re.compile(r"```\w*\s*")
 
 
@@ -77,9 +77,7 @@ def _find_dialect(source: Source, encoding: str, layout: Layout) -> tuple[_Diale
     return max(trials, key=lambda trial: trial[0])[1:]
 
 
-def _refuse_excess_rows(
-    source: Source, encoding: str, dialect: _Dialect, header: Header, layout: Layout
-) -> None:
+def _refuse_excess_rows(source: Source, encoding: str, dialect: _Dialect, header: Header, layout: Layout) -> None:
     """Count without keeping: many lines may still be few rows, when cells hold line breaks."""
     with open_text(source, encoding) as text:
         filled = filter(any, islice(dialect.reader(text, strict=False), header.rows_above, None))
@@ -92,50 +90,29 @@ def _refuse_excess_rows(
 
 
 def _read_regular(source: Source, encoding: str, dialect: _Dialect, header: Header) -> pd.DataFrame | None:
-    """Read with Arrow, many times faster, if the file is one that it reads as `_read_irregular` would."""
-    data = source.read()
-    if encoding != UTF8:
-        data = data.decode(encoding).encode()
-    data = data.removeprefix(b"\xef\xbb\xbf")
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    lines = io.BytesIO(data)
-    list(islice(dialect.reader((line.decode() for line in lines), strict=False), header.rows_above))
-    body = pa.py_buffer(data)[lines.tell() :]
-    has_quotes = data.find(b'"', lines.tell()) >= 0
-    if len(header.names) == 1 or (has_quotes and not _is_well_quoted(body, dialect.separator)):
+    data = source.view() if encoding == UTF8 else source.read().decode(encoding).encode()
+    start = len(codecs.BOM_UTF8) if data[:3] == codecs.BOM_UTF8 else 0
+    lines = _LINE.finditer(data, start)
+    list(islice(dialect.reader((line[0].decode() for line in lines), strict=False), header.rows_above))
+    body = next(lines, None)
+    width = len(header.names)
+    if body is None or (bulk := read_bulk(data, body.start(), dialect.separator, width)) is None:
         return None
-    positions = [str(position) for position in range(len(header.names))]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(column_names=positions, block_size=8 * limits.MAX_CELL_BYTES),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.separator, newlines_in_values=has_quotes, ignore_empty_lines=False
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(positions, pa.large_string()), check_utf8=False
-            ),
-        )
-    except pa.ArrowInvalid:
+    frame, odd = bulk
+    if any(len(row) > width for row in odd.values()):
         return None
-    frame: pd.DataFrame = table.to_pandas()
-    frame.index += header.rows_above + 1
+    short = {at: row for at, row in odd.items() if not _is_filler(row)}
+    if short:
+        padded = [row + [""] * (width - len(row)) for row in short.values()]
+        frame = pd.concat([frame, pd.DataFrame(padded, list(short), frame.columns, dtype="str")])
+        frame = frame if frame.index.is_monotonic_increasing else frame.sort_index()
+    first = header.rows_above + 1
+    _note_short_rows([first + at for at, row in short.items() if len(row) < filled_width(header.names)], source)
+    frame.index += first
     return frame.set_axis(header.names, axis="columns")
 
 
-def _is_well_quoted(body: pa.Buffer, separator: str) -> bool:
-    """Arrow forgives an unclosed quote by swallowing rows, so it only gets files that have none."""
-    gap = rf"\x{ord(separator):02x}\n"
-    cell = rf'(?:"(?:[^"]|"")*"| *(?:[^ "{gap}][^{gap}]*)?)'
-    offsets = pa.array([0, body.size], pa.int64()).buffers()[1]
-    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, body])
-    return bool(pc.match_substring_regex(whole, rf"\A{cell}(?:[{gap}]{cell})*\z")[0].as_py())
-
-
-def _read_irregular(
-    source: Source, encoding: str, dialect: _Dialect, header: Header, layout: Layout
-) -> pd.DataFrame:
+def _read_irregular(source: Source, encoding: str, dialect: _Dialect, header: Header, layout: Layout) -> pd.DataFrame:
     try:
         with open_text(source, encoding) as text:
             return frame_from_rows(_rows(text, dialect, header, source), header, layout, source)
@@ -159,9 +136,9 @@ def _rows(text: Iterable[str], dialect: _Dialect, header: Header, source: Source
     short: list[int] = []
     try:
         for number, row in enumerate(dialect.reader(lines), header.rows_above + 1):
-            if len(row) == 1 and _CODE_FENCE.fullmatch(row[0]):
+            if len(row) < max(width, 2) and _is_filler(row):
                 row.clear()
-            if len(row) < width and not is_blank(row):
+            elif len(row) < width:
                 short.append(number)
             yield row
     except csv.Error as error:
@@ -170,16 +147,22 @@ def _rows(text: Iterable[str], dialect: _Dialect, header: Header, source: Source
             'Check that the file is complete, and write a quote inside a quoted cell twice ("").'
         )
         raise source.error(limits.LONG_CELL if "limit" in str(error) else unclosed, number + 1) from None
+    _note_short_rows(short, source)
+
+
+def _is_filler(row: list[str]) -> bool:
+    return is_blank(row) or (len(row) == 1 and bool(_CODE_FENCE.fullmatch(row[0])))
+
+
+def _note_short_rows(short: list[int], source: Source) -> None:
     if short:
         others = f" (so have {len(short) - 1:,} more)" if len(short) > 1 else ""
-        source.note(
-            f"it has fewer cells than the header{others}; the last ones were read as blank.", short[0]
-        )
+        source.note(f"it has fewer cells than the header{others}; the last ones were read as blank.", short[0])
 
 
 def _restore_formula_text(frame: pd.DataFrame) -> pd.DataFrame:
     for position in range(frame.shape[1]):
         cells = frame.iloc[:, position]
-        if cells.str.startswith("'").any():
+        if may_hold(to_arrow(cells), "'"):
             frame.isetitem(position, cells.str.replace(f"^'({FORMULA_START})", r"\1", regex=True).array)
     return frame

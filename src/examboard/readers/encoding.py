@@ -54,10 +54,11 @@ def open_text(source: Source, encoding: str) -> Iterator[IO[str]]:
 
 
 def _first_bad_line(source: Source, encoding: str) -> int | None:
-    decoder = codecs.getincrementaldecoder(encoding)()
+    decoder = codecs.getincrementaldecoder("utf-8" if encoding == UTF8 else encoding)()
     try:
         for chunk in source.chunks():
-            decoder.decode(chunk)
+            if encoding != UTF8 or not chunk.isascii() or decoder.getstate()[0]:
+                decoder.decode(chunk)
         decoder.decode(b"", final=True)
     except UnicodeDecodeError:
         with source.open() as stream, io.TextIOWrapper(stream, encoding, errors="replace") as text:
@@ -87,7 +88,7 @@ def _code_page(source: Source) -> str:
 def _is_wordy_utf8(line: bytes) -> bool:
     """Whether a line is valid UTF-8 with an accented Latin letter or a curly quote inside a word."""
     text = line.decode(errors="replace")
-    return "\ufffd" not in text and bool(re.search(r"[a-z][à-ÿ’][a-z]", text))
+    return "\ufffd" not in text and bool(re.search(r"[A-Za-z][À-ÿ’]+[a-z]", text))
 
 
 def _lines_beyond_ascii(source: Source) -> bytes:

@@ -14,9 +14,10 @@ from examboard.readers.benchmarks import Published, recognise
 from examboard.readers.cells import SPREADSHEET_ERROR
 from examboard.readers.choice_labels import letters
 from examboard.readers.choices import Options, read_options, split_inline
+from examboard.readers.columns import cell_texts, first_row
 from examboard.readers.layout import plain_name, quoted
 from examboard.readers.number_labels import is_number, plain_numbers
-from examboard.readers.table import Table, cell_texts, first_row
+from examboard.readers.table import Table
 from examboard.vocabulary import Kind
 
 _KIND_NAMES = {
@@ -28,6 +29,7 @@ _KIND_NAMES = {
 _KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
 # A longer label is a reference answer for judges: no rule could expect a reply to repeat it.
 _SHORT_LABEL_WORDS = 12
+_KEY = re.compile(r"\(?[A-Ja-j][).]?|[1-5]")
 
 
 @dataclass(slots=True)
@@ -51,13 +53,8 @@ def read_item_parts(table: Table, language_mark: str | None = None) -> tuple[pd.
         _plain_text(table, "label").tolist(),
     )
     items = [_Item(*row) for row in zip(table.cells.index.tolist(), *parts, strict=True)]
-    lettered = _are_all_lettered(items)
-    if lettered:
-        _lift_inline_options(items, table)
-    unlisted = lettered and ("reply" in table) and not any(item.options.texts for item in items)
-    kinds = [
-        item.stated_kind or (Kind.CHOICE if unlisted else _infer_kind(item, published)) for item in items
-    ]
+    _find_unlisted_choices(items, table)
+    kinds = [item.stated_kind or _infer_kind(item, published) for item in items]
 
     choices: dict[int, tuple[str, Options]] = {}
     numbers: dict[int, str] = {}
@@ -70,9 +67,7 @@ def read_item_parts(table: Table, language_mark: str | None = None) -> tuple[pd.
             )
         elif kind == Kind.NUMBER and not published.latex:
             numbers[item.row] = item.label
-    labels = letters(choices, published.positions, table.source) | plain_numbers(
-        numbers, table, language_mark
-    )
+    labels = letters(choices, published.positions, table.source) | plain_numbers(numbers, table, language_mark)
     _note_unlabelled(items, table)
     frame = pd.DataFrame(
         {
@@ -91,20 +86,22 @@ def item_ids(table: Table, parts: pd.DataFrame, within: Iterable[str]) -> pd.Ser
 
     An item that recurs `within` one model's replies, or within a file of items, gets a numbered suffix.
     """
-    given = table.text("item_id")
+    given = table.ids("item_id")
     if (given != "").all():
         return given
     seen: Counter[tuple[str, str]] = Counter()
     ids = []
     rows = zip(given.tolist(), parts["question"].tolist(), parts["choices"].tolist(), within, strict=False)
     for stated, question, choices, group in rows:
-        digest = hashlib.sha256(json.dumps([question, choices]).encode()).hexdigest()[:12] if question else ""
+        digest = (
+            hashlib.sha256(json.dumps([text.split() for text in (question, *choices)]).encode()).hexdigest()[:12]
+            if question
+            else ""
+        )
         seen[group, digest] += 1
         count = seen[group, digest]
         # The prefix stops spreadsheets from taking 12345e678901 for a number.
-        ids.append(
-            stated or (f"item-{count}" if not digest else f"q-{digest}" + (f"-{count}" if count > 1 else ""))
-        )
+        ids.append(stated or (f"item-{count}" if not digest else f"q-{digest}" + (f"-{count}" if count > 1 else "")))
     return pd.Series(ids, index=given.index, dtype="str")
 
 
@@ -116,9 +113,7 @@ def _plain_text(table: Table, name: str) -> pd.Series:
         values = [value.get("content", value) if isinstance(value, dict) else value for value in values]
         cells = pd.Series([None if value == [] else value for value in values], cells.index, object)
         if (row := first_row(cells.map(lambda cell: isinstance(cell, list | dict)))) is not None:
-            raise table.source.error(
-                f"the {name} {quoted(cells[row])} has several parts. Give one text.", row
-            )
+            raise table.source.error(f"the {name} {quoted(cells[row])} has several parts. Give one text.", row)
     texts = cell_texts(cells)
     if (row := first_row(texts.str.fullmatch(SPREADSHEET_ERROR))) is not None and "kind" not in table:
         raise table.source.error(
@@ -129,9 +124,7 @@ def _plain_text(table: Table, name: str) -> pd.Series:
 
 def _use_type_as_kind(table: Table) -> None:
     """`type` is the kind in many sheets, the topic in MATH, and neither in TruthfulQA."""
-    if "kind" not in table and (
-        header := table.find_unused("type", "question_type", "item_type", "answer_type")
-    ):
+    if "kind" not in table and (header := table.find_unused("type", "question_type", "item_type", "answer_type")):
         names = {plain_name(text) for text in cell_texts(table.cells[header]).unique()} - {""}
         if names and names <= _KINDS.keys():
             table.headers["kind"] = header
@@ -145,38 +138,27 @@ def _stated_kinds(table: Table) -> list[Kind | None]:
     for text, kind in kinds.items():
         if text and kind is None:
             remedy = f"Use one of {', '.join(Kind)}, or leave it blank."
-            raise table.source.error(
-                f"{quoted(text)} is not a kind of item. {remedy}", first_row(texts == text)
-            )
+            raise table.source.error(f"{quoted(text)} is not a kind of item. {remedy}", first_row(texts == text))
     return [kinds[text] for text in texts.tolist()]
 
 
-def _are_all_lettered(items: list[_Item]) -> bool:
-    """Whether the items that may be choices have no options of their own, and keys for labels."""
-    possible = [item for item in items if item.stated_kind in (None, Kind.CHOICE)]
-    return (
-        any(item.label[:1].isalpha() or item.label[:1] == "(" for item in possible)
-        and all(
-            not item.options.texts and re.fullmatch(r"\(?[A-Ja-j][).]?|[1-5]", item.label)
-            for item in possible
-        )
-        and _digits_have_options(possible)
-    )
-
-
-def _digits_have_options(items: list[_Item]) -> bool:
-    return all(item.label in split_inline(item.question)[1].keys for item in items if item.label.isdigit())
-
-
-def _lift_inline_options(items: list[_Item], table: Table) -> None:
-    split = [
-        (item, *split_inline(item.question)) for item in items if item.stated_kind in (None, Kind.CHOICE)
-    ]
-    if all(stem and options.texts for _, stem, options in split):
+def _find_unlisted_choices(items: list[_Item], table: Table) -> None:
+    """Where every label is a key but there are no options, they are in the question or not in the file."""
+    keyed = [item for item in items if item.stated_kind in (None, Kind.CHOICE)]
+    if not keyed or any(item.options.texts or not _KEY.fullmatch(item.label) for item in keyed):
+        return
+    split = [(item, *split_inline(item.question)) for item in keyed]
+    if all(stem and item.label.strip("().").upper() in options.keys for item, stem, options in split):
         for item, stem, options in split:
             item.question, item.options = stem, options
         table.source.note("the choices were taken from the end of each question.")
-    elif "reply" not in table and all(item.stated_kind is None for item in items):
+    elif any(item.label.isdigit() or item.stated_kind for item in keyed):
+        return
+    elif "reply" in table:
+        for item in keyed:
+            item.stated_kind = Kind.CHOICE
+        table.source.note("every label is a letter, so these are choice items. Without choices, only letters count.")
+    else:
         table.source.note(
             "every label is a letter but no options were found, so the items are short text. "
             "Options go in a column 'choices', or in columns A, B, C."
@@ -188,10 +170,14 @@ def _infer_kind(item: _Item, published: Published) -> Kind:
         return Kind.CHOICE
     if not item.label or published.kind:
         return published.kind or Kind.OPEN
-    if is_number(item.label) and not (published.latex and re.fullmatch(r"-?\d+,\s*\d{1,2}", item.label)):
+    if published.latex:
+        # Expressions, intervals and tuples are compared as mathematics; a name is not.
+        is_words = re.fullmatch(r"\\text\w*\{[^\d]*\}|[^\d\\]*", item.label)
+        return Kind.TEXT if is_words else Kind.NUMBER
+    if is_number(item.label):
         return Kind.NUMBER
     is_short = len(item.label) <= 200 and len(item.label.split()) <= _SHORT_LABEL_WORDS
-    return Kind.TEXT if is_short or published.latex else Kind.OPEN
+    return Kind.TEXT if is_short else Kind.OPEN
 
 
 def _check(item: _Item, kind: Kind, table: Table) -> None:

@@ -5,15 +5,15 @@ from itertools import repeat
 from pathlib import Path
 
 from examboard.readers.benchmarks import mmlu_columns
+from examboard.readers.columns import first_row
 from examboard.readers.item_parts import item_ids, read_item_parts
 from examboard.readers.layout import Column, Layout, quoted
-from examboard.readers.table import Reading, first_row, read_table
+from examboard.readers.table import Reading, read_table
 
 ITEM_ID = Column("item_id", fallbacks="question_id id qid unique_id uid sample_id problem_id task_id")
 QUESTION = Column(
     "question",
-    "problem question_text question_stem stem frage pregunta pergunta domanda "
-    "вопрос 问题 题目 質問 問題 질문 문제",
+    "problem question_text question_stem stem frage pregunta pergunta domanda вопрос 问题 题目 質問 問題 질문 문제",
     "prompt input query ctx instruction task q",
 )
 LABEL = Column(
@@ -24,9 +24,7 @@ LABEL = Column(
     "lösung antwort réponse respuesta resposta risposta ответ 答案 正解 정답",
 )
 CHOICES = (
-    Column(
-        "choices", "options endings alternatives answer_choices answer_options choices_text question_choices"
-    ),
+    Column("choices", "options endings alternatives answer_choices answer_options choices_text question_choices"),
     Column("choice_keys", "choices_label"),
 )
 DESCRIPTIVE = (
@@ -60,9 +58,7 @@ def read_items(path: Path) -> Reading:
     ids = item_ids(table, items, repeat(""))
     if (row := first_row(ids.duplicated())) is not None:
         earlier = f"{table.source.unit} {first_row(ids == ids[ids.duplicated()].iloc[0])}"
-        raise table.source.error(
-            f"its id is that of {earlier} too. Give each item its own, or remove the ids.", row
-        )
+        raise table.source.error(f"its id is that of {earlier} too. Give each item its own, or remove the ids.", row)
     items.insert(0, "item_id", ids)
     for column in DESCRIPTIVE:
         if column.name in table:

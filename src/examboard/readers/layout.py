@@ -42,8 +42,14 @@ class Layout:
     # Given a file's first rows, the column names if it is a known form that has no header.
     headerless: Callable[[Sequence[Row]], list[str] | None] = lambda rows: None
 
+    @cached_property
+    def _known_names(self) -> set[str]:
+        return {name for column in self.columns for tier in column.tiers for name in tier}
+
     def recognised(self, names: Iterable[object]) -> list[Column]:
         plain = {plain_name(name) for name in names if isinstance(name, str)}
+        if plain.isdisjoint(self._known_names):
+            return []
         return [column for column in self.columns if any(tier & plain for tier in column.tiers)]
 
     def missing(self, names: Iterable[object]) -> list[Column]:

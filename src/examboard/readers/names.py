@@ -5,9 +5,10 @@ from collections import Counter
 
 import pandas as pd
 
+from examboard.readers.columns import first_row
 from examboard.readers.layout import quoted
 from examboard.readers.limits import MAX_MODELS
-from examboard.readers.table import Table, first_row
+from examboard.readers.table import Table
 
 
 def read_names(table: Table, models: tuple[str, ...], others: tuple[str, ...] = ()) -> dict[str, pd.Series]:
@@ -16,29 +17,34 @@ def read_names(table: Table, models: tuple[str, ...], others: tuple[str, ...] = 
     `models` may not be blank, and count towards the limit. `others`, such as judges, may be people.
     """
     columns = {name: table.text(name) for name in (*models, *others) if name in table}
-    counts = {name: column.value_counts(sort=False).to_dict() for name, column in columns.items()}
-    spellings: Counter[str] = Counter()
-    for name in columns:
-        if name in models and "" in counts[name]:
+    spellings: dict[str, list[str]] = {name: column.unique().tolist() for name, column in columns.items()}
+    for name in models:
+        if "" in spellings[name]:
             table.text(name, required=True)
-        spellings.update({str(text): count for text, count in counts[name].items()})
-    usual: dict[str, str] = {}
-    for spelling, _ in spellings.most_common():
-        usual.setdefault(_folded(spelling), spelling)
-    distinct = {_folded(str(text)) for name in columns if name in models for text in counts[name]}
+    distinct = {_folded(text) for name in models for text in spellings[name]}
     if len(distinct) > MAX_MODELS:
         raise table.source.error(
             f"it names {len(distinct):,} models, over the limit of {MAX_MODELS}. "
             f"Check that the column {quoted(table.headers[models[0]])} holds models, or split the file."
         )
-    for name, column in columns.items():
-        odd = {text: usual[_folded(str(text))] for text in counts[name] if usual[_folded(str(text))] != text}
-        for text, spelling in list(odd.items())[:5]:
-            table.source.note(f"{quoted(text)} was read as {quoted(spelling)}.", first_row(column == text))
-        if odd:
-            column = column.replace(odd)
-        columns[name] = column.replace("", None) if "" in counts[name] else column
-    return columns
+    written = {text for texts in spellings.values() for text in texts}
+    if len(set(map(_folded, written))) < len(written):
+        columns = _with_usual_spellings(columns, table)
+    return {name: column.replace("", None) if "" in spellings[name] else column for name, column in columns.items()}
+
+
+def _with_usual_spellings(columns: dict[str, pd.Series], table: Table) -> dict[str, pd.Series]:
+    counts: Counter[str] = Counter()
+    for column in columns.values():
+        counts.update({str(text): count for text, count in column.value_counts(sort=False).items()})
+    usual: dict[str, str] = {}
+    for text, _ in counts.most_common():
+        usual.setdefault(_folded(text), text)
+    odd = {text: usual[_folded(text)] for text in counts if usual[_folded(text)] != text}
+    for text, spelling in list(odd.items())[:5]:
+        row = min(row for column in columns.values() if (row := first_row(column == text)) is not None)
+        table.source.note(f"{quoted(text)} was read as {quoted(spelling)}.", row)
+    return {name: column.replace(odd) for name, column in columns.items()}
 
 
 def _folded(name: str) -> str:

@@ -2,9 +2,10 @@
 
 import re
 
+from examboard.readers.columns import cell_texts
 from examboard.readers.layout import quoted
 from examboard.readers.numbers import AMBIGUOUS, evident_mark, spellings
-from examboard.readers.table import Table, cell_texts
+from examboard.readers.table import Table
 
 _DRESSED = re.compile(r"([-−+]?[$€£¥₹₩]?\s?)([-−+]?[\d.,][\d.,\s'’]*?(?:[eE][+-]?\d+)?)(\s?[%°$€£¥₹₩]?)")
 _FRACTION = re.compile(r"[-−]?(?:\d+ )?\d+ ?/ ?[1-9]\d*|[-−]?\d*[¼-¾⅐-⅞]")
@@ -22,11 +23,7 @@ def is_number(label: str) -> bool:
 
 def plain_numbers(labels: dict[int, str], table: Table, language_mark: str | None) -> dict[int, str]:
     """By row, the labels that need rewriting."""
-    parts = {
-        row: match
-        for row, label in labels.items()
-        if len(label) <= 400 and (match := _DRESSED.fullmatch(label))
-    }
+    parts = {row: match for row, label in labels.items() if len(label) <= 400 and (match := _DRESSED.fullmatch(label))}
     column_mark = evident_mark({match[2] for match in parts.values()})
     settled: dict[str, str] = {}
     plain = {}
@@ -37,17 +34,13 @@ def plain_numbers(labels: dict[int, str], table: Table, language_mark: str | Non
                 settled[ambiguous[1]] = _settle(ambiguous, row, table, column_mark, language_mark)
             found = {"": found[settled[ambiguous[1]]]}
         elif list(found) == [","] and column_mark is None and table.source.separator != ";":
-            table.source.note(
-                f"the label {quoted(match[0])} was read as {found[',']}, among decimal points.", row
-            )
+            table.source.note(f"the label {quoted(match[0])} was read as {found[',']}, among decimal points.", row)
         if found:
             plain[row] = f"{match[1].replace('−', '-')}{next(iter(found.values()))}{match[3]}"
     return plain
 
 
-def _settle(
-    number: re.Match[str], row: int, table: Table, column_mark: str | None, language_mark: str | None
-) -> str:
+def _settle(number: re.Match[str], row: int, table: Table, column_mark: str | None, language_mark: str | None) -> str:
     """The decimal mark under which to read 1,450 or 1.450."""
     source, found = table.source, spellings(number[0])
     is_continental = source.separator == ";"
@@ -56,9 +49,7 @@ def _settle(
     if number[1] == "." and not is_continental:
         # Programs write a decimal point whatever the exam's language, this one included.
         if language_mark == ",":
-            source.note(
-                f"the label {quoted(number[0])} was read with a decimal point, not as {found[',']}.", row
-            )
+            source.note(f"the label {quoted(number[0])} was read with a decimal point, not as {found[',']}.", row)
         return "."
     if language_mark:
         return language_mark

@@ -12,8 +12,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from examboard.readers.columns import cell_texts, commas_to_points, first_row, may_hold, to_arrow
 from examboard.readers.layout import quoted
-from examboard.readers.table import Table, cell_texts, first_row
+from examboard.readers.table import Table
 
 # 1,450 or 1.450: a thousand and more, or less than two?
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
@@ -57,9 +58,7 @@ def read_numbers(table: Table, header: str, *, whole: bool = False) -> pd.Series
     else:
         # A workbook's or JSON's own numbers are exact, and never ambiguous.
         stored = (
-            cells.map(lambda cell: type(cell) is float or isinstance(cell, Decimal))
-            if cells.dtype == object
-            else None
+            cells.map(lambda cell: type(cell) is float or isinstance(cell, Decimal)) if cells.dtype == object else None
         )
         texts = cell_texts(cells if stored is None else cells.mask(stored, ""))
         plain = _cast(texts, whole, table.source.separator)
@@ -73,13 +72,16 @@ def read_numbers(table: Table, header: str, *, whole: bool = False) -> pd.Series
 
 def _cast(texts: pd.Series, whole: bool, separator: str | None) -> pd.Series | None:
     """The quick way, for columns of plain numbers."""
-    cells = pa.array(texts)
-    cells = pc.if_else(pc.equal(cells, ""), None, cells)
-    if separator == ";" and not whole and not texts.str.contains(".", regex=False).any():
-        cells = pc.replace_substring(cells, ",", ".")
+    cells = to_arrow(texts)
+    if pc.any(blank := pc.equal(cells, "")).as_py():
+        cells = pc.if_else(blank, None, cells)
+    if separator == ";" and not whole and not may_hold(cells, "."):
+        cells = commas_to_points(cells)
+    number_type = pa.int64() if whole else pa.float64()
     with suppress(pa.ArrowInvalid):
-        numbers = cells.cast(pa.int64() if whole else pa.float64()).cast(pa.float64())
-        return pd.Series(np.array(numbers), index=texts.index)
+        cells[:100].cast(number_type)  # Failing on every cell is slow, so fail early.
+        numbers = cells.cast(number_type).cast(pa.float64())
+        return pd.Series(np.require(numbers.to_numpy(), requirements="W"), index=texts.index, copy=False)
     return None
 
 
@@ -93,14 +95,10 @@ def _interpret(texts: pd.Series, table: Table, header: str, whole: bool) -> pd.S
             values.append(_value(text, mark, whole, table.source.separator))
         except ValueError as problem:
             row = texts.index[int(np.argmax(codes == code))]
-            raise table.source.error(
-                f"{quoted(text)} in the column {quoted(header)} {problem}", row
-            ) from None
+            raise table.source.error(f"{quoted(text)} in the column {quoted(header)} {problem}", row) from None
     if placeholders := [text for text in written if text and text.casefold() in _MISSING]:
         row = first_row(texts == placeholders[0])
-        table.source.note(
-            f"{quoted(placeholders[0])} in the column {quoted(header)} was read as no value.", row
-        )
+        table.source.note(f"{quoted(placeholders[0])} in the column {quoted(header)} was read as no value.", row)
     return pd.Series(np.array(values, dtype=float)[codes], index=texts.index)
 
 
@@ -127,7 +125,4 @@ def is_numeric(cells: pd.Series) -> bool:
     """Whether a column is meant to hold numbers: most of its first filled cells do."""
     texts = cell_texts(cells)
     sample = texts[~texts.str.lower().isin(_MISSING)].head(200).tolist()
-    return (
-        sum(bool(spellings(text.rstrip("% "))) or text.casefold() in _WORDS for text in sample)
-        > len(sample) / 2
-    )
+    return sum(bool(spellings(text.rstrip("% "))) or text.casefold() in _WORDS for text in sample) > len(sample) / 2

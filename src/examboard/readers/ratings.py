@@ -33,7 +33,7 @@ _NOT_ASPECTS = {"length", "index", "unnamed0", "column1"}
 def read_ratings(path: Path) -> Reading:
     """`id` and the other known columns as text, then each aspect as floats under its name in lower case."""
     table = read_table(path, RATINGS)
-    columns = {name: table.text(name, required=name == "id") for name in table.headers}
+    columns = {name: table.text(name) for name in table.headers} | {"id": table.ids("id", required=True)}
     columns |= read_names(table, (), ("system", "judge"))
     numeric = [h for h in table.unused() if plain_name(h) not in _NOT_ASPECTS and is_numeric(table.cells[h])]
     if not numeric:

@@ -41,9 +41,7 @@ def read_json(source: Source, encoding: str, lines: int, layout: Layout) -> pd.D
     source.unit = "record"
     with open_text(source, encoding) as text:
         values = list(_values(text.read(), 1, source))
-    return _frame(
-        enumerate(_unwrap(values[0], layout, source) if len(values) == 1 else values, 1), layout, source
-    )
+    return _frame(enumerate(_unwrap(values[0], layout, source) if len(values) == 1 else values, 1), layout, source)
 
 
 def _has_a_value_per_line(source: Source, encoding: str) -> bool:
@@ -98,11 +96,7 @@ def _values(text: str, first_line: int, source: Source) -> Iterator[object]:
                 continue
             offset = min(getattr(error, "pos", position), len(text.rstrip()))
             line = first_line + text.count("\n", 0, offset)
-            cause = (
-                "it is nested too deeply"
-                if isinstance(error, RecursionError)
-                else getattr(error, "msg", error)
-            )
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
             raise InputError(
                 f"{source.path}, line {line}: this is not valid JSON ({cause}). "
                 "Correct the line, and check that the file is complete."
@@ -131,9 +125,7 @@ def _unwrap(document: Any, layout: Layout, source: Source) -> list[object]:
     lists = [key for key, member in document.items() if _is_list_of_records(member, layout)]
     if len(lists) > 1:
         names = ", ".join(map(quoted, lists[:5]))
-        raise source.error(
-            f"it holds several lists of {layout.holds}: {names}. Save one to a file of its own."
-        )
+        raise source.error(f"it holds several lists of {layout.holds}: {names}. Save one to a file of its own.")
     if lists:
         source.form.append(f"the list {quoted(lists[0])}")
         return list(document[lists[0]])
@@ -154,17 +146,13 @@ def _frame(values: Iterable[tuple[int, object]], layout: Layout, source: Source)
         if not isinstance(record, dict):
             if not numbers:
                 return _frame_from_lists([record, *(value for _, value in remaining)], layout, source)
-            raise source.error(
-                f"{quoted(record)} is not an object like the others. Correct or remove it.", number
-            )
+            raise source.error(f"{quoted(record)} is not an object like the others. Correct or remove it.", number)
         if len(numbers) == layout.max_rows:
             raise source.error(limits.too_many_rows(layout.max_rows))
         if record.keys() != columns.keys():
             columns.update({key: [None] * len(numbers) for key in record if key not in columns})
             if len(columns) > _MAX_KEYS:
-                raise source.error(
-                    f"the objects have over {_MAX_KEYS:,} keys. Give each the same ones.", number
-                )
+                raise source.error(f"the objects have over {_MAX_KEYS:,} keys. Give each the same ones.", number)
         for key, column in columns.items():
             column.append(record.get(key))
         numbers.append(number)

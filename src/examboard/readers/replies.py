@@ -7,25 +7,23 @@ import pandas as pd
 
 from examboard.errors import InputError
 from examboard.readers.cells import as_text
+from examboard.readers.columns import first_row
 from examboard.readers.item_parts import item_ids, read_item_parts
 from examboard.readers.items import CHOICES, ITEM_ID, LABEL, QUESTION
-from examboard.readers.layout import Column, Layout, quoted
+from examboard.readers.layout import Column, Layout, plain_name, quoted
 from examboard.readers.limits import MAX_SCORE_ROWS
 from examboard.readers.names import read_names
-from examboard.readers.table import Reading, Table, first_row, read_table
+from examboard.readers.table import Reading, Table, read_table
 
 MODEL = Column("model", "model_name model_id llm", "candidate system")
 # Beside a reply, `answer` is the label. Beside a label and no reply, it is the reply.
 _REPLY = Column(
     "reply",
-    "response completion model_reply model_response model_output model_outputs "
-    "model_answer raw_output raw_response",
+    "response completion model_reply model_response model_output model_outputs model_answer raw_output raw_response",
     "output generation generated_text actual_output prediction pred answer",
     required=True,
 )
-_LABEL = replace(
-    LABEL, synonyms=LABEL.synonyms.removeprefix("answer "), fallbacks=f"answer {LABEL.fallbacks}"
-)
+_LABEL = replace(LABEL, synonyms=LABEL.synonyms.removeprefix("answer "), fallbacks=f"answer {LABEL.fallbacks}")
 REPLIES = Layout(
     "replies",
     (ITEM_ID, MODEL, Column("kind"), QUESTION, *CHOICES, _REPLY, _LABEL, Column("status")),
@@ -42,6 +40,7 @@ def read_replies(path: Path, language: str | None = None) -> Reading:
     table = read_table(path, REPLIES)
     if "label" not in table and "kind" not in table:
         raise table.source.error(REPLIES.explain_missing(_LABEL, table.cells.columns))
+    original = table.cells.copy(deep=False)
     parts, published = read_item_parts(table, language_mark)
     if "model" in table:
         models = read_names(table, ("model",))["model"]
@@ -53,13 +52,17 @@ def read_replies(path: Path, language: str | None = None) -> Reading:
     replies = pd.DataFrame({"item_id": ids, "model": models, "reply": _replies(table)})
     if (row := first_row(replies.duplicated(["item_id", "model"]))) is not None:
         table.source.note("this model has answered this item before. Every reply is kept.", row)
-    absent = [] if "question" in table else ["question"]
-    absent += [] if any(parts["choices"]) else ["choices"]
-    passed = {header: table.cells[header] for header in table.unused()}
+    if table.headers.get("question", "").casefold() != "question":
+        del parts["question"]
+    if not any(parts["choices"]):
+        del parts["choices"]
     if "status" in table:
-        passed["status"] = table.text("status")
-    replies = pd.concat([replies, parts.drop(columns=absent)], axis="columns")
-    replies = replies.assign(**{name: cells for name, cells in passed.items() if name not in replies})
+        parts["status"] = table.text("status")
+    replies = pd.concat([replies, parts], axis="columns")
+    # A column that we only renamed, such as `gold`, stays too: the user's own scripts know it by that name.
+    ours = {plain_name(name) for name in replies.columns}
+    others = [name for name in original.columns if plain_name(name) not in ours and name != table.headers["reply"]]
+    replies = pd.concat([replies, original[others]], axis="columns")
     return table.reading(replies, published.name)
 
 
@@ -80,6 +83,4 @@ def _decimal_mark(language: str) -> str:
     try:
         return get_decimal_symbol(Locale.parse(language.replace("-", "_")))
     except (UnknownLocaleError, ValueError):
-        raise InputError(
-            f"{quoted(language)} is not a language code. Use one such as en, de or pt-BR."
-        ) from None
+        raise InputError(f"{quoted(language)} is not a language code. Use one such as en, de or pt-BR.") from None

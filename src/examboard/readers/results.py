@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from examboard.readers.columns import first_row
 from examboard.readers.items import ITEM_ID
 from examboard.readers.layout import Column, Layout, plain_name, quoted
-from examboard.readers.limits import MAX_ITEMS, MAX_SCORE_ROWS
+from examboard.readers.limits import MAX_ITEMS, MAX_SCORE_ROWS, too_many_rows
 from examboard.readers.names import read_names
 from examboard.readers.numbers import read_numbers
 from examboard.readers.replies import MODEL
-from examboard.readers.table import Reading, Table, first_row, read_cells, read_table
+from examboard.readers.table import Reading, Table, read_cells, read_table
 
 JUDGE = Column("judge", "judge_model", "rater grader annotator evaluator")
 _ITEM_ID = replace(ITEM_ID, fallbacks=f"{ITEM_ID.fallbacks} item question", required=True)
@@ -45,7 +46,7 @@ VERDICTS = Layout(
 # Enough to find the header of either.
 _EITHER = Layout(
     "results",
-    tuple({c.name: replace(c, required=False) for c in (*SCORES.columns, *VERDICTS.columns)}.values()),
+    tuple({c.name: replace(c, required=c is _ITEM_ID) for c in (*SCORES.columns, *VERDICTS.columns)}.values()),
     MAX_SCORE_ROWS,
 )
 FAMILIES = Layout(
@@ -67,12 +68,10 @@ def read_results(path: Path) -> Reading:
     cells, source = read_cells(path, _EITHER)
     is_verdicts = len(VERDICTS.missing(cells.columns)) < max(1, len(SCORES.missing(cells.columns)))
     table = Table(cells, VERDICTS if is_verdicts else SCORES, source)
-    columns = {"item_id": table.text("item_id", required=True)}
+    columns = {"item_id": table.ids("item_id", required=True)}
     if len(cells) > MAX_ITEMS and columns["item_id"].nunique() > MAX_ITEMS:
-        raise source.error(f"it has more than the limit of {MAX_ITEMS:,} items. Split it into smaller files.")
-    columns |= read_names(
-        table, ("model_a", "model_b") if is_verdicts else ("model",), ("judge", "generator")
-    )
+        raise source.error(too_many_rows(MAX_ITEMS, "items"))
+    columns |= read_names(table, ("model_a", "model_b") if is_verdicts else ("model",), ("judge", "generator"))
     if is_verdicts:
         columns["winner"] = _winners(table, columns["model_a"], columns["model_b"])
     else:
@@ -91,11 +90,7 @@ def _winners(table: Table, model_a: pd.Series, model_b: pd.Series) -> pd.Series:
     meanings = {text: None if text[:1] == "-" else _WINNERS.get(plain_name(text)) for text in texts.unique()}
     winners = texts.map(meanings).astype("str")
     if winners.hasnans:
-        named = (
-            pd.Series(None, index=texts.index, dtype="str")
-            .mask(texts == model_a, "a")
-            .mask(texts == model_b, "b")
-        )
+        named = pd.Series(None, index=texts.index, dtype="str").mask(texts == model_a, "a").mask(texts == model_b, "b")
         winners = winners.fillna(named)
     is_blank = texts.isin(["", "NA", "N/A", "NaN", "nan", "null", "None"])
     if (row := first_row(winners.isna() & ~is_blank)) is not None:

@@ -15,15 +15,13 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*
 class SheetXml:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
-        targets = {
-            link.get("Id"): link.get("Target", "") for link in self._parse("xl/_rels/workbook.xml.rels")
-        }
+        targets = {link.get("Id"): link.get("Target", "") for link in self._parse("xl/_rels/workbook.xml.rels")}
         self._members = {}
         for sheet in self._parse("xl/workbook.xml").iterfind(".//{*}sheet"):
             target = next((targets[value] for key, value in sheet.items() if key.endswith("}id")), "")
             self._members[sheet.get("name")] = target[1:] if target.startswith("/") else f"xl/{target}"
         self._formats = self._telling_formats()
-        self._has_errors: set[str] = set()
+        self._has_unread_cells: set[str] = set()
 
     def _parse(self, member: str) -> ElementTree.Element:
         return ElementTree.fromstring(self._archive.read(member))
@@ -34,8 +32,7 @@ class SheetXml:
             return {}
         styles = self._parse("xl/styles.xml")
         codes = _BUILT_IN_FORMATS | {
-            each.get("numFmtId", ""): each.get("formatCode", "")
-            for each in styles.iterfind("{*}numFmts/{*}numFmt")
+            each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")
         }
         used = (codes.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
         return {str(n): code for n, code in enumerate(used) if re.fullmatch(r"00+|[0#.,\\ ]+(?<!\\)%", code)}
@@ -47,18 +44,16 @@ class SheetXml:
         with self._archive.open(self._members[sheet]) as stream:
             while chunk := stream.read(2**20):
                 text, overlap = overlap + chunk, chunk[-200:]
-                if b't="e"' in text:
-                    self._has_errors.add(sheet)
+                if b't="e"' in text or b"</f>" in text:
+                    self._has_unread_cells.add(sheet)
                 if cells := _FILLED_CELL.findall(text):
                     height = max(height, int(cells[-1][1]))
-                    width = max(
-                        width, *(_column_number(name.decode()) for name in {name for name, _ in cells})
-                    )
+                    width = max(width, *(_column_number(name.decode()) for name in {name for name, _ in cells}))
         return height, width
 
     def restore_shown_text(self, sheet: str, rows: list[list[Any]]) -> None:
-        """Put percentages, padded numbers and error values into `rows` as the sheet shows them."""
-        if not self._formats and sheet not in self._has_errors:
+        """Put percentages, padded numbers, errors and formulas without a result into `rows` as text."""
+        if not self._formats and sheet not in self._has_unread_cells:
             return
         with self._archive.open(self._members[sheet]) as stream:
             for _, element in ElementTree.iterparse(stream):
@@ -68,19 +63,21 @@ class SheetXml:
                     element.clear()
 
     def _restore(self, cell: ElementTree.Element, rows: list[list[Any]]) -> None:
-        code, is_error = self._formats.get(cell.get("s", "")), cell.get("t") == "e"
-        place = re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", "")) if code or is_error else None
+        code, stored = self._formats.get(cell.get("s", "")), cell.findtext("{*}v")
+        # A program that writes the text "=x" makes a formula that nothing has calculated.
+        formula = None if stored or cell.get("t") == "str" else cell.findtext("{*}f")
+        text = f"={formula}" if formula else stored if cell.get("t") == "e" else None
+        place = re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", "")) if text or (code and stored) else None
         if not place:
             return
-        row, column = int(place[2]) - 1, _column_number(place[1]) - 1
-        if row >= len(rows) or column >= len(rows[row]):
-            return
-        value = rows[row][column]
-        if is_error:
-            rows[row][column] = cell.findtext("{*}v", "")
-        elif code and type(value) in (int, float):
-            is_percent = code.endswith("%")
-            rows[row][column] = f"{as_text(value * 100)}%" if is_percent else as_text(value).zfill(len(code))
+        number, column = int(place[2]), _column_number(place[1]) - 1
+        rows.extend([] for _ in range(number - len(rows)))
+        row = rows[number - 1]
+        row.extend([""] * (column + 1 - len(row)))
+        if text:
+            row[column] = text
+        elif code and type(value := row[column]) in (int, float):
+            row[column] = f"{as_text(value * 100)}%" if code.endswith("%") else as_text(value).zfill(len(code))
 
 
 def _column_number(letters: str) -> int:

@@ -2,18 +2,24 @@
 
 import gzip
 import io
+import mmap
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, cast
 
+import numpy as np
+
 from examboard.errors import InputError
 from examboard.readers import limits
 
-# Over 1 MB of text even in UTF-32.
-_CHUNK_BYTES = 5 * 2**20
+_CHUNK_BYTES = 2**20
+# With neither a quote nor a line end, this much is more than a few cells at their limit.
+_MAX_UNBROKEN_BYTES = 8 * limits.MAX_CELL_BYTES
+# A gzip file up to this size is unpacked once, not for every pass.
+_MAX_KEPT_BYTES = 64 * 2**20
 
 
 @dataclass
@@ -26,7 +32,8 @@ class Source:
     # What an editor calls the place of a record: a row in a table, a line in JSON Lines.
     unit: str = "row"
     separator: str | None = None
-    _piped: bytes | None = None
+    # The content, when reading it again is impossible (a pipe) or slow (gzip).
+    _kept: bytes | None = None
 
     def error(self, problem: str, row: int | None = None) -> InputError:
         place = "" if row is None else f", {self.unit} {row}"
@@ -55,9 +62,9 @@ class Source:
             raise self.error(f"it cannot be read ({error.strerror or error}).") from None
 
     def _open_packed(self) -> IO[bytes]:
-        if self._piped is None and self.path.is_fifo():
-            self._piped = self.path.read_bytes()
-        return self.path.open("rb") if self._piped is None else io.BytesIO(self._piped)
+        if self._kept is None and self.path.is_fifo():
+            self._kept = self.path.read_bytes()
+        return self.path.open("rb") if self._kept is None else io.BytesIO(self._kept)
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:
@@ -67,22 +74,40 @@ class Source:
         with self.open() as stream:
             return stream.read()
 
-    def chunks(self) -> Iterator[bytes]:
-        """The content a few megabytes at a time, up to the limit on unpacked size."""
-        size = 0
+    def view(self) -> bytes | mmap.mmap:
+        """The content of a file that is not empty, without copying it where that can be avoided."""
         with self.open() as stream:
+            if isinstance(stream, io.BufferedReader):
+                with suppress(OSError):
+                    return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+            return stream.read()
+
+    def chunks(self) -> Iterator[bytes]:
+        """The content a megabyte at a time, up to the limit on unpacked size."""
+        size = 0
+        unpacked: list[bytes] = []
+        with self.open() as stream:
+            is_gzip = isinstance(stream, gzip.GzipFile)
             while chunk := stream.read(_CHUNK_BYTES):
                 size += len(chunk)
-                if size > limits.MAX_UNPACKED_BYTES and isinstance(stream, gzip.GzipFile):
+                if is_gzip and size > limits.MAX_UNPACKED_BYTES:
                     raise self.error(limits.LARGE_ARCHIVE)
+                if is_gzip and size <= _MAX_KEPT_BYTES:
+                    unpacked.append(chunk)
                 yield chunk
+        if is_gzip and size <= _MAX_KEPT_BYTES:
+            self._kept = b"".join(unpacked)
 
     def count_lines(self) -> int:
-        """Pass over a text file in constant memory, refusing what is plainly over the limits."""
+        """Pass over a text file in bounded memory, refusing what is plainly over the limits."""
         lines = 1
+        unbroken = 0
         for chunk in self.chunks():
-            ends = chunk.count(b"\n") or chunk.count(b"\r")
-            if not ends and len(chunk) == _CHUNK_BYTES and b'"' not in chunk:
-                raise InputError(f"{self.path}, line {lines}: {limits.LONG_CELL}")
+            ends = int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n"))) or chunk.count(b"\r")
             lines += ends
+            unbroken = 0 if ends or b'"' in chunk else unbroken + len(chunk)
+            if unbroken > _MAX_UNBROKEN_BYTES:
+                raise InputError(f"{self.path}, line {lines}: {limits.LONG_CELL}")
+            if lines > limits.MAX_LINES:
+                raise self.error(limits.too_many_rows(limits.MAX_LINES, "lines"))
         return lines

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from examboard.readers import limits
 from examboard.readers.cells import as_text
+from examboard.readers.columns import cell_texts, first_row, largest_chunk, to_arrow
 from examboard.readers.delimited import read_delimited
 from examboard.readers.encoding import UTF8, find_encoding, open_text
 from examboard.readers.layout import Column, Layout, plain_name, quoted
@@ -40,9 +40,7 @@ class Reading:
         """How the file was understood, for the user. `rows` says what they are."""
         lines = [f"Read {self.origin}", f"  {len(self.frame):,} {rows}"]
         if self.renamed:
-            lines.append(
-                "  " + ", ".join(f"{ours} from {quoted(theirs)}" for ours, theirs in self.renamed.items())
-            )
+            lines.append("  " + ", ".join(f"{ours} from {quoted(theirs)}" for ours, theirs in self.renamed.items()))
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
@@ -94,9 +92,14 @@ class Table:
     def text(self, name: str, *, required: bool = False) -> pd.Series:
         texts = cell_texts(self.raw(name))
         if required and (row := first_row(texts == "")) is not None:
-            raise self.source.error(
-                f"the {name} is blank. Fill it in, or remove the {self.source.unit}.", row
-            )
+            raise self.source.error(f"the {name} is blank. Fill it in, or remove the {self.source.unit}.", row)
+        return texts
+
+    def ids(self, name: str, *, required: bool = False) -> pd.Series:
+        """Like `text`, but a column that pandas turned into 1.0, 2.0 joins again with 1, 2."""
+        texts = self.text(name, required=required)
+        if texts.iloc[0].endswith(".0") and texts.str.fullmatch(r"\d+\.0|").all():
+            return texts.str.removesuffix(".0")
         return texts
 
     def reading(self, frame: pd.DataFrame, layout_name: str | None = None) -> Reading:
@@ -107,23 +110,6 @@ class Table:
             if plain_name(theirs) not in (plain_name(ours), plain_name(ours.removeprefix("option ")))
         }
         return Reading(frame, f"{self.source.path} ({form})", renamed, tuple(self.source.notes))
-
-
-def first_row(mask: pd.Series) -> int | None:
-    return int(mask.index[int(mask.to_numpy().argmax())]) if mask.any() else None
-
-
-def cell_texts(cells: pd.Series) -> pd.Series:
-    """Cells as text that is the same however the file was saved: trimmed, composed, with plain line ends."""
-    if not isinstance(cells.dtype, pd.StringDtype):
-        cells = pd.Series([as_text(cell) for cell in cells.tolist()], index=cells.index, dtype="str")
-    texts = pc.utf8_trim_whitespace(pa.chunked_array(pa.array(cells)).fill_null(""))
-    # Looking at the raw bytes once is much cheaper than rewriting every cell.
-    content = [chunk.buffers()[2].to_pybytes() for chunk in texts.chunks if chunk.buffers()[2]]
-    if any(b"\r" in part for part in content):
-        texts = pc.replace_substring_regex(texts, "\r\n?", "\n")
-    result = pd.Series(pd.array(texts, dtype="str"), index=cells.index)
-    return result if all(part.isascii() for part in content) else result.str.normalize("NFC")
 
 
 def read_table(path: Path, layout: Layout) -> Table:
@@ -137,6 +123,8 @@ def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, Source]:
     cells = _parse(source, layout)
     cells = _without_blank_rows(_with_unique_names(cells, source))
     _refuse_long_cells(cells, source)
+    if source.separator == "|" and len(cells) and all(re.fullmatch(r":?-+:?", cell.strip()) for cell in cells.iloc[0]):
+        cells = cells.iloc[1:]  # The rule under a Markdown table's header.
     cells = _without_totals(_without_repeated_headers(cells, source), source)
     if len(cells) > layout.max_rows:
         raise source.error(limits.too_many_rows(layout.max_rows))
@@ -160,9 +148,7 @@ def _parse(source: Source, layout: Layout) -> pd.DataFrame:
     if head.startswith("version https://git-lfs"):
         raise source.error("this is a Git LFS pointer, not the data. Run `git lfs pull`.")
     if re.match(r"\s*(%PDF|<!doctype|<html|<\?xml)", head, re.I):
-        raise source.error(
-            "this is a document, not a table. Use CSV, TSV, XLSX, JSON, JSON Lines or Parquet."
-        )
+        raise source.error("this is a document, not a table. Use CSV, TSV, XLSX, JSON, JSON Lines or Parquet.")
     read = read_json if looks_like_json(head) else read_delimited
     return read(source, encoding, lines, layout)
 
@@ -173,13 +159,8 @@ def _with_unique_names(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
         name = str(header).strip()
         if not name and (cell_texts(column) == "").all():
             continue
-        if (
-            name in columns
-            and (row := first_row(cell_texts(column) != cell_texts(columns[name]))) is not None
-        ):
-            raise source.error(
-                f"two columns are named {quoted(name)}, and they differ. Rename or remove one.", row
-            )
+        if name in columns and (row := first_row(cell_texts(column) != cell_texts(columns[name]))) is not None:
+            raise source.error(f"two columns are named {quoted(name)}, and they differ. Rename or remove one.", row)
         columns[name or f"column {position}"] = column
     return pd.DataFrame(columns, index=cells.index, copy=False)
 
@@ -188,21 +169,24 @@ def _rows_where_all(cells: pd.DataFrame, expected: Iterable[str]) -> pd.Index:
     """Rows whose cells equal `expected`. Each column is only read in the rows that are still in question."""
     rows = cells
     for name, text in zip(cells.columns, expected, strict=False):
-        rows = rows[(cell_texts(rows[name]) == text).to_numpy()]
-        if rows.empty:
-            break
+        matches = (cell_texts(rows[name]) == text).to_numpy()
+        if not matches.any():
+            return cells.index[:0]
+        first = int(matches.argmax())
+        rows = rows.iloc[first:][matches[first:]]
     return rows.index
 
 
 def _without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
     blank = _rows_where_all(cells, [""] * cells.shape[1])
+    if len(blank) and blank[0] == cells.index[-len(blank)]:
+        return cells.iloc[: -len(blank)]  # Usually they are all at the end, and nothing needs copying.
     return cells.drop(blank) if len(blank) else cells
 
 
 def _without_repeated_headers(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
     """Files joined end to end repeat their header."""
-    repeats = _rows_where_all(cells, cells.columns)
-    if repeats.empty or source.separator is None:
+    if source.separator is None or (repeats := _rows_where_all(cells, cells.columns)).empty:
         return cells
     source.note("the header is repeated here, and was skipped.", repeats[0])
     return cells.drop(repeats)
@@ -226,6 +210,8 @@ def _refuse_long_cells(cells: pd.DataFrame, source: Source) -> None:
                 [as_text(v) if isinstance(v, str | list | dict) else "" for v in column], column.index, "str"
             )
         if isinstance(column.dtype, pd.StringDtype):
-            too_long = pc.greater(pc.binary_length(pa.array(column)), limits.MAX_CELL_BYTES)
-            if pc.any(too_long).as_py():
-                raise source.error(limits.LONG_CELL, column.index[pc.index(too_long, True).as_py()])
+            texts = to_arrow(column)
+            if largest_chunk(texts) > limits.MAX_CELL_BYTES:
+                too_long = pc.greater(pc.binary_length(texts), limits.MAX_CELL_BYTES)
+                if pc.any(too_long).as_py():
+                    raise source.error(limits.LONG_CELL, column.index[pc.index(too_long, True).as_py()])

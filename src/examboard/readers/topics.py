@@ -9,13 +9,18 @@ import pandas as pd
 from examboard.readers.layout import Column, Layout, Row, quoted
 from examboard.readers.table import Reading, Table, read_table
 
-_TIER = re.compile(r"(?:tier|level)[ _]?(\d)", re.I)
+_TIERS = [Column(f"tier {depth}", f"level_{depth}") for depth in range(1, 9)]
 
 
 def _bare_list(rows: Sequence[Row]) -> list[str] | None:
     """One topic on each line needs no header. A line with a comma is then still one topic."""
-    has_header = any(TOPICS.recognised(row) for row in rows[:5])
-    return ["topic"] if not has_header and all(len(row) == 1 for row in rows) else None
+    if any(len(row) != 1 for row in rows) or any(TOPICS.recognised(row) for row in rows[:5]):
+        return None
+    for separator in ",;\t":
+        counts = {str(row[0]).count(separator) for row in rows}
+        if len(rows) > 2 and len(counts) == 1 and counts != {0}:
+            return None  # A table after all, whose columns have to be named.
+    return ["topic"]
 
 
 TOPICS = Layout(
@@ -27,6 +32,7 @@ TOPICS = Layout(
         Column("parent", "parent_id"),
         Column("subtopic", "subcategory"),
         Column("description"),
+        *_TIERS,
     ),
     headerless=_bare_list,
 )
@@ -53,10 +59,8 @@ def read_topics(path: Path) -> Reading:
 def _paths(table: Table) -> list[list[str]]:
     if "path" in table:
         return [_split(text) for text in table.text("path").tolist()]
-    tiers = sorted((match[1], header) for header in table.unused() if (match := _TIER.fullmatch(header)))
-    if tiers[1:]:
-        table.headers |= {f"tier {depth}": header for depth, header in tiers}
-        return _joined(table, [f"tier {depth}" for depth, _ in tiers])
+    if len(tiers := [tier.name for tier in _TIERS if tier.name in table]) > 1:
+        return _joined(table, tiers)
     if "topic" not in table:
         raise table.source.error(TOPICS.explain_missing(TOPICS.columns[1], table.cells.columns))
     if "parent" in table:
@@ -67,9 +71,7 @@ def _paths(table: Table) -> list[list[str]]:
 
 
 def _joined(table: Table, levels: list[str]) -> list[list[str]]:
-    return [
-        list(filter(None, row)) for row in zip(*(table.text(name).tolist() for name in levels), strict=True)
-    ]
+    return [list(filter(None, row)) for row in zip(*(table.text(name).tolist() for name in levels), strict=True)]
 
 
 def _split(path: str) -> list[str]:
