@@ -1,7 +1,7 @@
 """Measure self-bias, remove it, weight the banks and draw the benchmark."""
 
 from examboard.analysis.benchmark import draw
-from examboard.analysis.beside import followup_rates, judges_disagree, other_leaders, win_rates
+from examboard.analysis.beside import doubts_about_judges, followup_rates, other_leaders, win_rates
 from examboard.analysis.ranking import rank
 from examboard.errors import ExamboardError
 from examboard.vocabulary import Reason
@@ -20,7 +20,7 @@ def run(run: Run) -> Outputs:
     leaderboard = ranking.leaderboard.join(win_rates(run.frame("comparisons/verdicts")), on="model")
     leaderboard = leaderboard.join(followup_rates(run.frame("followups/followups")), on="model")
     drawn, weights = draw(items, ranking.weights, size)
-    warnings = [*ranking.warnings, *judges_disagree(scores), *other_leaders(leaderboard)]
+    warnings = [*ranking.warnings, *doubts_about_judges(scores), *other_leaders(leaderboard)]
     if drawn.sum() < size:
         warnings.append(
             f"The benchmark has {drawn.sum():,} items, not {size:,}: the other drafts were rejected. "

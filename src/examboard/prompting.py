@@ -60,11 +60,16 @@ def one_of(options: Sequence[str] | Sequence[int]) -> Schema:
 
 
 # Patterns that end a small model's field where it would otherwise run on.
-LONGEST_PHRASE = 60
-PHRASE = rf'[^"\\\n,{{}}\[\]]{{1,{LONGEST_PHRASE}}}'
+_LONGEST_PHRASE = 60
+PHRASE = rf'[^"\\\n,{{}}\[\]]{{1,{_LONGEST_PHRASE}}}'
 SENTENCE = r'[^"\\\n.]{8,200}\.'
 QUESTION = r'[^"\\\n?]{12,240}\?'
 NUMERAL = r"-?[0-9]{1,12}(\.[0-9]{1,4})?"
+
+
+def was_cut(phrase: str) -> bool:
+    """Whether `PHRASE` ended it, allowing for a space that was stripped."""
+    return len(phrase) >= _LONGEST_PHRASE - 2
 
 
 def read_object(reply: Reply) -> Mapping[str, Any] | None:

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
+from examboard.vocabulary import Status
+
+_LEAST_AGREEMENT = 0.3
 _POINTS_FOR_A = {"a": 1.0, "tie": 0.5, "b": 0.0}
 
 
@@ -35,16 +39,16 @@ def other_leaders(leaderboard: pd.DataFrame) -> Iterator[str]:
             yield f"{other} does best in the {name}, but does not have the highest score."
 
 
-def judges_disagree(scores: pd.DataFrame) -> Iterator[str]:
-    marks = scores[scores["judge"].notna() & scores["status"].eq("graded")]
+def doubts_about_judges(scores: pd.DataFrame) -> Iterator[str]:
+    marks = scores[scores["judge"].notna() & scores["status"].eq(Status.GRADED)]
     by_judge = marks.pivot(index=["item_id", "model"], columns="judge", values="score")
-    if by_judge.shape[1] < 2:
-        return
-    correlations = by_judge.corr(method="spearman", min_periods=3).fillna(0).to_numpy(copy=True)
-    judges = len(correlations)
-    agreement = (correlations.sum() - correlations.trace()) / (judges * (judges - 1))
-    if agreement < 0.3:
+    flat = [str(judge) for judge, given in by_judge.items() if given.nunique() == 1 < given.count()]
+    if flat:
+        yield f"As judge, {', '.join(flat)} gave every answer the same score, which tells no two candidates apart."
+    correlations = by_judge.corr(method="spearman", min_periods=3).to_numpy()
+    between = pd.Series(correlations[np.triu_indices(len(correlations), k=1)])
+    if between.mean() < _LEAST_AGREEMENT:
         yield (
-            f"The judges hardly agree on which answers are better (mean rank correlation {agreement:.2f}), so put "
-            "little trust in the scores of open items."
+            f"The judges hardly agree on which answers are better (mean rank correlation {between.mean():.2f}), so "
+            "put little trust in the scores of open items."
         )

@@ -36,6 +36,7 @@ class Endpoint:
         self._adaptations: set[str] = set()
         self._lost_in_a_row = 0
         self._last_fault = ""
+        self._lasting_fault: ExamboardError | None = None
         account = dict.fromkeys(() if is_openai(url) else ("OpenAI-Organization", "OpenAI-Project"), openai.omit)
         self._client = openai.AsyncOpenAI(
             base_url=url,
@@ -68,17 +69,18 @@ class Endpoint:
         await self._client.close()
 
     async def _send_adapting(self, request: Request, max_tokens: int, extra: dict[str, Any]) -> Reply:
-        while True:
+        while self._lasting_fault is None:
             body = self._dialect.body(request, max_tokens)
             try:
                 return await self._post(body | extra)
             except Rejection as rejection:
                 change = self._dialect.adapt(body, str(rejection)) if rejection.code in (400, 422) else None
                 if change is None:
-                    raise self._explain(rejection) from None
-                if change not in self._adaptations:
+                    self._lasting_fault = self._explain(rejection)
+                elif change not in self._adaptations:
                     self._adaptations.add(change)
                     note(f"{self._slug} {change}.")
+        raise self._lasting_fault
 
     async def _post(self, body: dict[str, Any]) -> Reply:
         started = time.monotonic()

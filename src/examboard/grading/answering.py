@@ -16,6 +16,11 @@ _INSTRUCTIONS = {
     Kind.OPEN: "Answer the exam question accurately and fully, in at most 200 words.",
 }
 _BRIEF_CLOSED = "Give a short answer, as JSON."
+# Without an example a very small model restates the question where the answer should be.
+_BRIEF_EXAMPLES = {
+    Kind.NUMBER: ("How many days does a week have?", '{"answer": "7"}'),
+    Kind.TEXT: ("What is the name of a young dog?", '{"answer": "puppy"}'),
+}
 _BRIEF_OPEN = "Answer in one short sentence."
 
 
@@ -38,4 +43,6 @@ def answer_request(item: Item, settings: Settings) -> Request:
         question, answer = f"{item.question}\nOptions: {'; '.join(item.choices)}", one_of(item.choices)
     else:
         question, answer = item.question, text(NUMERAL if item.kind is Kind.NUMBER else PHRASE)
-    return Request("answer", chat(prompt, inert(question)), schema=record(answer=answer))
+    return Request(
+        "answer", chat(prompt, *_BRIEF_EXAMPLES.get(item.kind, ()), inert(question)), schema=record(answer=answer)
+    )

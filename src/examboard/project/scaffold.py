@@ -3,6 +3,8 @@
 import re
 import shutil
 import subprocess
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 from examboard.errors import ExamboardError, InputError
@@ -61,7 +63,8 @@ def _init_dvc(folder: Path) -> None:
             raise ExamboardError(f"git could not make a repository in {folder}: {made.stderr.strip()}")
     try:
         if not (folder / ".dvc").is_dir():
-            Repo.init(str(folder), subdir=not (folder / ".git").exists()).close()
+            with redirect_stdout(StringIO()):
+                Repo.init(str(folder), subdir=not (folder / ".git").exists()).close()
         with Config(str(folder / ".dvc")).edit() as config:
             config["core"] |= {"analytics": False, "check_update": False}
     except DvcException as error:

@@ -6,20 +6,22 @@ two dimensions, topics and skills. The proposals are shown shuffled and without 
 
 import json
 
-from examboard.gateway.calls import Reply, Request
+from examboard.gateway.calls import Message, Reply, Request
 from examboard.gateway.gateway import Gateway
 from examboard.hashing import shuffled
 from examboard.prompting import (
-    LONGEST_PHRASE,
     PHRASE,
+    Schema,
     ask_until_read,
     chat,
     in_language,
+    one_of,
     read_text,
     record,
     several,
     tagged,
     text,
+    was_cut,
 )
 from examboard.settings.schema import Settings
 from examboard.writing.repair import read_loosely
@@ -38,63 +40,57 @@ every proposal, join what overlaps, and leave out what does not fit the subject.
 Reply in JSON: {{"topics": [...], "skills": [...]}}"""
 
 # Very small models write worse questions when they are also given a skill.
-_PROPOSE_BRIEFLY = "List {topics} different exam topics in the subject, as JSON.{language}"
-_MERGE_BRIEFLY = "Choose {topics} different exam topics for the subject from the proposal, as JSON.{language}"
-_EXAMPLE = "Subject: geography", json.dumps({"topics": ["rivers", "climate zones", "capital cities"]})
+_PROPOSE_BRIEFLY = "List {topics} main areas of the subject, all different, as JSON.{language}"
+_MERGE_BRIEFLY = "Choose {topics} different topics that cover the subject, as JSON."
+_EXAMPLE = "Subject: geography", json.dumps({"topics": ["rivers", "climate", "capital cities", "maps"]})
 
 
 async def propose(gateway: Gateway, settings: Settings, generator: str) -> Attributes | None:
-    turns = [*(_EXAMPLE if settings.brief else ()), f"Subject: {settings.subject}"]
-    prompt = _PROPOSE_BRIEFLY if settings.brief else _PROPOSE
-    return await _ask(gateway, settings, generator, "propose_attributes", prompt, turns)
+    turn = f"Subject: {settings.subject}"
+    if settings.brief:
+        messages, value = chat(_filled(_PROPOSE_BRIEFLY, settings), *_EXAMPLE, turn), text(PHRASE)
+    else:
+        messages, value = chat(_filled(_PROPOSE, settings), turn), text()
+    return await _ask(gateway, settings, generator, "propose_attributes", messages, value)
 
 
 async def merge(
     gateway: Gateway, settings: Settings, generator: str, proposals: dict[str, Attributes]
 ) -> Attributes | None:
     if settings.brief:
-        # A very small model copies whichever list comes first, so it gets one list.
-        pooled = {topic for proposal in proposals.values() for topic in proposal["topics"]}
-        shown = [", ".join(shuffled(pooled, "proposals", generator))]
+        # A very small model copies whichever list comes first and garbles the rest, so it chooses from one.
+        pooled = shuffled({topic for each in proposals.values() for topic in each["topics"]}, "pool", generator)
+        prompt, shown, value = _MERGE_BRIEFLY, [", ".join(pooled)], one_of(pooled)
     else:
         shown = [json.dumps(proposals[name], ensure_ascii=False) for name in shuffled(proposals, generator)]
+        prompt, value = _MERGE, text()
     turn = "\n".join([f"Subject: {settings.subject}", *(tagged("proposal", each) for each in shown)])
-    prompt = _MERGE_BRIEFLY if settings.brief else _MERGE
-    return await _ask(gateway, settings, generator, "merge_attributes", prompt, [turn])
+    return await _ask(gateway, settings, generator, "merge_attributes", chat(_filled(prompt, settings), turn), value)
+
+
+def _filled(prompt: str, settings: Settings) -> str:
+    return prompt.format(topics=settings.topics.count, skills=SKILLS, language=in_language(settings.language))
 
 
 async def _ask(
-    gateway: Gateway, settings: Settings, generator: str, purpose: str, prompt: str, turns: list[str]
+    gateway: Gateway, settings: Settings, generator: str, purpose: str, messages: tuple[Message, ...], value: Schema
 ) -> Attributes | None:
     counts = {"topics": settings.topics.count} | ({} if settings.brief else {"skills": SKILLS})
-    request = Request(
-        purpose,
-        chat(prompt.format(**counts, language=in_language(settings.language)), *turns),
-        temperature=0.5 if settings.brief else 1.0,
-        schema=record(
-            **{
-                dimension: several(text(PHRASE if settings.brief else None), count)
-                for dimension, count in counts.items()
-            }
-        ),
-        repeat=generator,
-        draw=settings.seed,
-    )
-
-    # A phrase as long as the pattern allows was cut off by it.
-    longest = LONGEST_PHRASE - 1 if settings.brief else 4 * LONGEST_PHRASE
+    schema = record(**{dimension: several(value, count) for dimension, count in counts.items()})
+    request = Request(purpose, messages, 0.4 if settings.brief else 1.0, schema, generator, settings.seed)
 
     def parse(reply: Reply) -> Attributes | None:
         found = read_loosely(reply)
-        attributes = {name: _distinct(found.get(name), longest)[:count] for name, count in counts.items()}
+        attributes = {name: _distinct(found.get(name), settings.brief)[:count] for name, count in counts.items()}
         return attributes if attributes["topics"] else None
 
     return (await ask_until_read(gateway, generator, request, parse, tries=3))[0]
 
 
-def _distinct(values: object, longest: int) -> list[str]:
+def _distinct(values: object, brief: bool) -> list[str]:
     first_spelling: dict[str, str] = {}
     for value in values if isinstance(values, list) else ():
-        if (phrase := read_text(value)) and len(phrase) <= longest and any(character.isalpha() for character in phrase):
+        phrase = read_text(value) or ""
+        if any(character.isalpha() for character in phrase) and not (brief and was_cut(phrase)):
             first_spelling.setdefault(phrase.casefold(), phrase)
     return list(first_spelling.values())

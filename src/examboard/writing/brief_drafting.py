@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from examboard.gateway.calls import Message
 from examboard.items import Item
 from examboard.prompting import (
-    LONGEST_PHRASE,
     NUMERAL,
     PHRASE,
     QUESTION,
@@ -18,6 +17,7 @@ from examboard.prompting import (
     several,
     tagged,
     text,
+    was_cut,
 )
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Kind, Reason
@@ -98,8 +98,7 @@ def prompt(settings: Settings, kind: Kind, topic: str) -> tuple[tuple[Message, .
 
 def fault_in(item: Item) -> Reason | None:
     answers = item.choices or (item.label,)
-    # A phrase as long as the pattern allows was cut off by it.
-    if item.kind is not Kind.OPEN and any(len(answer) >= LONGEST_PHRASE - 1 for answer in answers):
+    if item.kind is not Kind.OPEN and any(map(was_cut, answers)):
         return Reason.MALFORMED
     asked = set(wording(item.question).split())
     for example in _FORMS[item.kind].examples:

@@ -17,6 +17,7 @@ from examboard.items import Item
 from examboard.prompting import ask_until_read, chat, one_of, read_object, read_text, record, tagged, text
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Calibration, Kind, Role, Status
+from examboard.writing.validity import fault_in
 
 INVALID = "invalid question"
 _LONGEST_REASONING_SHOWN = 2000
@@ -50,9 +51,13 @@ class Ruling:
 async def calibrate(gateway: Gateway, settings: Settings, item: Item) -> Ruling:
     votes = tuple([await _solve(gateway, settings, item, model) for model in settings.with_role(Role.GENERATOR)])
     proposals = _proposals(item, votes)
+    agreeing, readable = len(proposals[item.label]), sum(vote.vote is not None for vote in votes)
+    if settings.brief:
+        # With no reasoning to read, a very small adjudicator would swap a good label for one stray vote.
+        proposals = {label: replies for label, replies in proposals.items() if label == item.label or len(replies) > 1}
     if len(proposals) == 1:
-        anyone_agreed = any(vote.vote is not None for vote in votes)
-        return Ruling(Calibration.AGREED if anyone_agreed else Calibration.UNSETTLED, item.label, votes=votes)
+        outcome = Calibration.AGREED if agreeing == readable else Calibration.UPHELD
+        return Ruling(outcome if agreeing else Calibration.UNSETTLED, item.label, votes=votes)
     found_invalid = []
     for adjudicator in _adjudicators(settings, item)[:2]:
         label = await _adjudicate(gateway, settings, item, proposals, adjudicator)
@@ -77,12 +82,13 @@ async def _solve(gateway: Gateway, settings: Settings, item: Item, model: str) -
 
 
 def _proposals(item: Item, votes: Sequence[Vote]) -> dict[str, list[str]]:
-    """Each distinct answer, the label included, with the replies that gave it."""
+    """Each distinct answer, the label included, that could stand as a label, with the replies that gave it."""
     proposals: dict[str, list[str]] = {item.label: []}
     for vote in votes:
         if vote.vote is not None:
             known = next((each for each in proposals if same_answer(item.kind, each, vote.vote)), vote.vote)
-            proposals.setdefault(known, []).append(vote.reply)
+            if known in proposals or fault_in(replace(item, label=known)) is None:
+                proposals.setdefault(known, []).append(vote.reply)
     return proposals
 
 

@@ -20,8 +20,9 @@ CONTEXT_TOKENS = 4096
 
 
 def usable_cores() -> int:
-    """Physical cores, within this process's affinity and its container's quota. More threads only spin."""
-    limits = [psutil.cpu_count(logical=False) or os.cpu_count() or 1]
+    """Physical cores, within this process's affinity and its container's quota."""
+    # The smallest machines, virtual ones above all, do gain from a second hardware thread.
+    limits = [os.cpu_count() or 1, max(2, psutil.cpu_count(logical=False) or os.cpu_count() or 1)]
     if hasattr(os, "sched_getaffinity"):
         limits.append(len(os.sched_getaffinity(0)))
     quota_file = Path("/sys/fs/cgroup/cpu.max")
@@ -29,11 +30,12 @@ def usable_cores() -> int:
         quota, period = quota_file.read_text().split()
         if quota != "max":
             limits.append(int(quota) // int(period))
-    # Small machines, virtual ones above all, gain from their second hardware thread.
-    return max(1, min([max(limits[0], min(2, os.cpu_count() or 1)), *limits[1:]]))
+    return max(1, min(limits))
 
 
 def _listen(path: Path, order: dict[str, Any]) -> tuple[Any, bool]:
+    # Threads that spin while they wait are ten times slower once anything else wants a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
