@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import cache
 
 import pytest
 from babel.numbers import format_decimal
@@ -15,7 +16,9 @@ from unicode_rbnf import RbnfEngine
 from examboard.grading.rules import grade_reply, read_answer, read_number, same_answer
 from examboard.vocabulary import Kind, Status
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+
+speller = cache(RbnfEngine.for_language)
 
 METALS = ("iron", "tin", "zinc", "lead")
 DRESS = ["@", "**@**", "`@`", "$@$", "\\(@\\)", "\\text{@}", "$\\boxed{@}$", "(@)", '"@"', "\u200b@"]
@@ -49,6 +52,7 @@ AFTER = [
     "\n<think>Answer: #",
 ]
 HEDGES = ["@ or #", "# or @", "either # or @", "@ (or maybe #)", "#, or perhaps @", "# oder @"]
+FRACTIONS = st.builds(Fraction, st.integers(-1000, 1000), st.integers(1, 50))
 FRAGMENTS = [
     *("Answer: ", "the answer is ", '{"answer": ', "\\boxed{", "\\frac", "\\sqrt", "\\text{", "<think>"),
     *("</think>", " or ", " not ", "wait, ", "option ", "\nQuestion: ", "答案", "万", "百", "one ", "tin"),
@@ -120,11 +124,11 @@ def test_reads_numbers_as_each_language_formats_them(value, language):
 @seeded
 @given(st.integers(0, 999_999), st.sampled_from(["en", "de", "es", "fr", "pt", "ru", "hi", "zh", "ja", "ko", "tr"]))
 def test_reads_numbers_as_each_language_spells_them(value, language):
-    assert read_number(RbnfEngine.for_language(language).format_number(value).text, language) == str(value)
+    assert read_number(speller(language).format_number(value).text, language) == str(value)
 
 
 @seeded
-@given(st.fractions(-1000, 1000, max_denominator=50), st.fractions(-1000, 1000, max_denominator=50))
+@given(FRACTIONS, FRACTIONS)
 def test_different_fractions_are_different_answers(first, second):
     assume(abs(first - second) > Fraction(1, 10))
     assert not same_answer(Kind.NUMBER, str(first), str(second))

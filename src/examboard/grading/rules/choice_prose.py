@@ -117,7 +117,8 @@ def _is_pointed_to(sentence: str, found: re.Match[str]) -> bool:
 
 
 def _is_rejected_before(before: str) -> bool:
-    return bool(_REJECTED_BEFORE.search(_CLAUSE_BREAK.split(before[-80:])[-1]))
+    clause = _CLAUSE_BREAK.split(before[-80:].replace("thing but", "thing except"))[-1]
+    return bool(_REJECTED_BEFORE.search(clause))
 
 
 def _is_rejected(sentence: str, start: int, end: int) -> bool:

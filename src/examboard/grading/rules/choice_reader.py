@@ -43,8 +43,8 @@ from examboard.grading.rules.reading import (
 
 _EITHER = caseless(r"^(?:either|both|entweder) ")
 _JOINER = caseless(
-    rf"(?:[ ,.;()]|{THEREFORE}|\b(?:al)?though\b){{0,6}}(?:(?P<choice>{OR}|{PERHAPS})|{AND}|[,/、+|])"
-    rf"(?:[ ,]|{OR}|{AND}|{PERHAPS}|\balso\b|\bit(?:'s| is)\b){{0,8}}"
+    rf"(?:[ ,.;()]|{THEREFORE}|\b(?:al)?though\b){{0,6}}(?:(?P<choice>{OR}|{PERHAPS})|{AND}|[,;/、+|])"
+    rf"(?:[ ,]|{OR}|{AND}|{PERHAPS}|\balso\b|\b(?:al)?though\b|\bbut\b|\bit(?:'s| is)\b){{0,8}}"
 )
 _PUNCTUATION = " .:-—(,"
 _MORE_LETTERS = re.compile(r"(?: \(?[A-Z]\)?)+\.?")

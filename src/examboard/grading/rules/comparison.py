@@ -5,6 +5,7 @@ import re
 from examboard.grading.rules.cleaning import plain
 from examboard.grading.rules.expressions import is_expression, is_list, same_expression
 from examboard.grading.rules.number_reader import NumberReader
+from examboard.grading.rules.number_words import with_digits
 from examboard.grading.rules.numerals import Quantity, same_quantity
 from examboard.grading.rules.reading import LONGEST_ANSWER
 from examboard.grading.rules.text_reader import denies, restatements, same_words, truth_value
@@ -79,15 +80,21 @@ def _same_text(answer: str, label: str, numbers: NumberReader) -> bool | None:
         return True
     if (truth := truth_value(label)) is not None and " " not in label and truth_value(answer) is not None:
         return truth == truth_value(answer)
-    one, two = _quantity(answer, numbers), _quantity(label)
-    if one and two and not re.match(r"0\d", label):  # 007 is a code
-        units = [_unit(text) for text in (answer, label)]
-        if not all(units) or units[0] == units[1]:
-            return same_quantity(one, two)
-        return same_words(answer, label) or None  # 5 km may be 5000 m, and 5 May is not 5 June
+    if (same := _same_measurement(answer, label, numbers)) is not None:
+        return same
     if is_mathematics(label) and _may_be_parsed(answer):
         return same_expression(answer, label)
     return same_words(answer, label) or None
+
+
+def _same_measurement(answer: str, label: str, numbers: NumberReader) -> bool | None:
+    """None unless both are numbers in one unit: 5 km may be 5000 m, and "5 May" and "007" are names."""
+    answer, label = (text if re.search(r"\d", text) else with_digits(text, "en") for text in (answer, label))
+    two = None if re.match(r"0\d|\d+ [A-Z][a-z]{2}", label) else _quantity(label)
+    if not two or not (one := _quantity(answer, numbers)):
+        return None
+    units = _unit(answer), _unit(label)
+    return same_quantity(one, two) if not all(units) or units[0] == units[1] else None
 
 
 def _unit(text: str) -> str:

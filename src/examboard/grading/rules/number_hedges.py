@@ -6,16 +6,20 @@ from examboard.grading.rules.numerals import Convention, find_quantities, same_q
 from examboard.grading.rules.phrases import AND, FILLER, OR, PERHAPS, THEREFORE, caseless
 from examboard.grading.rules.reading import NO_ANSWER, Reading
 
-OPERATOR_AFTER = re.compile(r" ?(?:[+*×÷^=<>]|\\(?:times|cdot|div)|[-x/] ?[$\d(]|[-/] *$)|:\d")
+OPERATOR_AFTER = re.compile(
+    r" ?(?:[+*×÷^=<>]|\\(?:times|cdot|div)|[-x/] ?[$\d(]|[-/] *$)|:\d"
+    r"| (?:(?:times|plus|minus|divided by) \$?\d|squared|cubed|factorial)"
+)
 
 _ENCLOSED_NUMBER = re.compile(r"""(?:^|(?<=[^\d%] ))[("“]([-$]{0,2}\d[\d.,/]*%?)[)"”]""")
 _PREAMBLE = caseless(r"(?:(?:either|between|from|entweder|soit) )?(?:[a-z] ?= ?)?")
 _BETWEEN_NUMBERS = caseless(
-    rf"(?P<unit>[^\d,.;(]{{0,25}}?)(?:[ ,.;(]|{THEREFORE}|\b(?:al)?though\b){{0,6}}"
-    rf"(?:(?P<choice>{OR}|{PERHAPS})|(?P<list>{AND}|[、,])|(?P<range>\b(?:to|bis|à)\b|[-~〜到至]))"
+    rf"(?P<unit>[^\d,.;(|]{{0,25}}?)(?:[ ,.;(]|{THEREFORE}|\b(?:al)?though\b){{0,6}}"
+    rf"(?:(?P<choice>{OR}|{PERHAPS})|(?P<list>{AND}|[、,;|])|(?P<range>\b(?:to|bis|à)\b|[-~〜到至]))"
     rf"(?:[ ,]|{PERHAPS}|{FILLER}|{AND}|\bit(?:'s| is)\b|\b[a-z] ?=){{0,8}}"
 )
 _OPEN_ENDED = caseless(r" ?(?:\+(?! ?[\w\\(])|(?:\w+ )?or (?:more|less|fewer|higher|lower|above|below)\b)")
+_MIXED_UNITS = caseless(r" ?(?:hours?|hrs?|h|minutes?|min|feet|ft|pounds?|lbs?),? (?:and )?\d+ ?(?:min|sec|in|o[uz])")
 _WORKING = caseless(rf"(?! ?(?:,|{OR}|{AND}))[^.;]{{0,30}}=")
 _CONDITION = caseless(rf"{OR}|\w+ing\b|if\b|when\b")
 _CONJUNCTION = caseless(f"{OR}|{AND}")
@@ -29,7 +33,7 @@ def hedge_between_numbers(text: str, convention: Convention) -> Reading | None:
     first = next(quantities, None)
     if first is None or first.start > 0:
         return None
-    if _OPEN_ENDED.match(text, first.end):
+    if _OPEN_ENDED.match(text, first.end) or _MIXED_UNITS.match(text, first.end):
         return NO_ANSWER
     offered = [first]
     for following in quantities:

@@ -23,14 +23,16 @@ from examboard.grading.rules.reading import Reading
 EXPLANATION = caseless(rf"{BECAUSE}|,? \bas (?=[a-z\d]+ )|,? \b(?:i\.e|that is)\b| - (?=[a-z]{{2}})|—|;")
 ASIDE = caseless(rf"(?:(?<=[\w$%€.] )(?<! or )(?<! is )|(?<=[^\x00-\x7f√π]))\((?!{OR}|{PERHAPS})[^()]*\)")
 
-_OPERATOR_BEFORE = re.compile(r"(?:[+*×÷^/<≤≥√±]|(?<![-=])>|\\[a-z]+\{?|[\d)%] ?[-x:]) ?\(?$")
+_OPERATOR_BEFORE = re.compile(
+    r"(?:\d (?:times|plus|minus|divided by)|[+*×÷^/<≤≥√±]|(?<![-=])>|\\[a-z]+\{?|[\d)%] ?[-x:]) ?\(?$"
+)
 _NOT_A_VALUE_AFTER = re.compile(r"(?:st|nd|rd|th)\b|[xyn]\b| ?(?:\\(?:pi|sqrt)|[π√])")
 _ATTRIBUTE_AFTER = re.compile(r"-[a-z]")  # a 3-day trip
 _DENIED_BEFORE = caseless(
     rf"(?:{NOT}(?: (?:be|equal|to|exactly|think|it's|it|is))*|{WRONG}|≠|!="
-    r"|\b(?:than|at least|at most|up to|between)) ?$"
+    r"|\b(?:than|at least|at most|up to|between)|(?:^|is |: )(?:over|under|above|below)) ?$"
 )
-_DENIED_AFTER = caseless(rf"[^\d,.;]{{0,12}}?(?:{NOT_AFTER}|\b(?:is|was|would be) (?:{WRONG}|not\b))")
+_DENIED_AFTER = caseless(rf"[^\d,.;]{{0,12}}?(?:{NOT_AFTER}|\b(?:is|was|would be) (?:{WRONG}|not\b|too\b))")
 _CIRCUMSTANCE_BEFORE = caseless(
     any_word(
         r"(?<!total )(?<!sum )(?<!profit )(?<!cost )(?<!average )of|for|(?<!results )in|after|over|per|from"
@@ -56,7 +58,7 @@ def asserted_number(sentence: str, bold: Sequence[str], convention: Convention) 
     if not _SECOND_NUMBER.search(sentence):
         sentence = ASIDE.sub("", sentence)
     main_clause = EXPLANATION.split(sentence)[0]
-    if re.search(r"\d", main_clause) and "=" not in sentence:
+    if "=" not in sentence and any(is_asserted(main_clause, each) for each in find_quantities(main_clause, convention)):
         sentence = main_clause
     sentence = _ENCLOSURE.sub("", sentence) if _UNDECIDED.search(sentence) else sentence
     found = list(find_quantities(sentence, convention))[-_MOST_NUMBERS:]

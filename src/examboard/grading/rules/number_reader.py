@@ -54,6 +54,7 @@ _NOT_THE_VALUE = caseless(
     r"|\\|[a-z]\b|\)?[(!_]"
 )
 _GLOSSED_NUMBER = re.compile(r".*[\d%}] \([^()]*\)")
+_BREAKS_OFF = re.compile(r"\w \w+$|[,:]$")
 _LIST_MARKER = re.compile(r"^(?:[-*•]|\d\d?[.)]) ")
 _PRONOUN_ONE = caseless(r"\b(?:no|the|this|that|which|any|each) one\b|\bone (?:of|can|could|might|must|would)\b")
 _BEFORE_EXPRESSION = re.compile(r"^.*(?:[a-zA-Z]{2} (?:is|are|equals|be|gets?|to|of)|:) ")
@@ -106,7 +107,8 @@ class NumberReader:
             return self.opening(plain(text[:200].replace("\n", ". ")))
         if len(text) < 200 and not _DIGIT.search(text):
             closing[-1] = with_digits(_PRONOUN_ONE.sub("it", closing[-1]), self.language or "en")
-        if not _DIGIT.search(closing[-1]) and not DOUBT.search(closing[-1]):
+        is_afterthought = not DOUBT.search(closing[-1]) and not _BREAKS_OFF.search(closing[-1])
+        if is_afterthought and not _DIGIT.search(closing[-1]):
             closing = closing[:-1] or closing
         if len(closing) > 1 and SECOND_GUESS.match(closing[-1]):
             return NO_ANSWER

@@ -15,6 +15,7 @@ _SCALES = {
 _VARIANTS = {"zh": {"两": 2, "兩": 2, "萬": 10**4}, "es": {"ciento": 100}, "pt": {"cento": 100}, "fr": {"cents": 100}}
 # Tried in turn on an answer that is nothing but a word, when the exam's language is not known.
 _COMMON_LANGUAGES = ("en", "zh", "es", "fr", "de", "pt", "ru", "it", "ja", "ko", "nl", "ar", "hi", "tr")
+_ALSO_ENGLISH = frozenset({"null", "once", "on", "due", "elf", "bin", "cent", "cents", "seize", "sept", "million"})
 _UNSPACED = frozenset({"zh", "ja", "th", "yue"})
 _JOINERS = {"en": "and", "de": "und", "nl": "en", "fr": "et", "es": "y", "pt": "e", "it": "e", "ar": "و"}
 _WORD = re.compile(r"[^\s\d.,;:!?()\[\]{}\"'$%/=。、-]+")
@@ -51,7 +52,7 @@ def with_digits(text: str, language: str) -> str:
 
 def spelled_in_any_language(text: str) -> str:
     """The digits of a short text that is only a number, if the common languages agree on which."""
-    if len(text) > 40 or text.count(" ") > 2:
+    if len(text) > 40 or text.count(" ") > 2 or text.lower() in _ALSO_ENGLISH:
         return text
     stem = re.sub(r"(?:です|입니다|[个個개명])$", "", text)
     values = {digits for language in _COMMON_LANGUAGES if stem and (digits := _value(stem, language))}
@@ -72,7 +73,6 @@ def _longest_number(text: str, words: list[re.Match[str]], language: str) -> tup
 
 def _english_compounds(text: str) -> str:
     text = _ENGLISH_POINT.sub(lambda found: f"{found[1]}.{found[2].replace(' ', '')}", text)
-    text = re.sub(r"(\d+) dozen", lambda found: str(12 * int(found[1])), text)
     text = re.sub(r"(?i)^half\W*$", "1/2", text)
     return _ENGLISH_FRACTION.sub(
         lambda found: str(Fraction(int(found[1]) if found[1].isdigit() else 1, _DENOMINATORS[found[2].lower()])),
@@ -106,10 +106,6 @@ def _lexicon(language: str) -> dict[str, int]:
     return lexicon
 
 
-def _alternatives(language: str) -> str:
-    return "|".join(map(re.escape, sorted(_lexicon(language), key=lambda word: (-len(word), word))))
-
-
 @lru_cache(maxsize=128)
 def _run_pattern(language: str) -> re.Pattern[str]:
     characters = "".join(sorted(set("".join(_lexicon(language)))))
@@ -118,7 +114,10 @@ def _run_pattern(language: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=128)
 def _token_pattern(language: str) -> re.Pattern[str]:
-    return re.compile(f"({_alternatives(language)})|(?<=.){_JOINERS.get(language, '(?!)')}(?=.)")
+    words = "|".join(map(re.escape, sorted(_lexicon(language), key=lambda word: (-len(word), word))))
+    joiner = _JOINERS.get(language, "(?!)")
+    # Looking one word ahead keeps "ciento sesenta" from starting with "cientos".
+    return re.compile(f"({words})(?=$|{words}|{joiner})|(?<=.){joiner}(?=.)")
 
 
 def _value(words: str, language: str) -> str | None:

@@ -48,6 +48,7 @@ _SCALE = caseless(
     " ?(?:" + "|".join(f"({any_word(words)})" for words in reversed(_SCALES)) + ")"
 )  # largest first, so that "mil millones" is not "mil"
 _SCALE_POWERS = [*reversed(_SCALES.values())]
+_DOZEN = " dozen"
 _AND_A_HALF = " and a half"
 _MONEY_SCALE = re.compile(r"[kKMB]\b")
 _MONEY_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9}
@@ -134,6 +135,8 @@ def find_quantities(text: str, convention: Convention) -> Iterator[Quantity]:
             continue
         if text.startswith(_AND_A_HALF, position):
             value, position = value + Fraction(1, 2), position + len(_AND_A_HALF)
+        if text.startswith(_DOZEN, position):
+            value, position = value * 12, position + len(_DOZEN)
         if scale := _SCALE.match(text, position):
             value, position = value * 10 ** _SCALE_POWERS[(scale.lastindex or 1) - 1], scale.end()
         elif found["currency"] and (scale := _MONEY_SCALE.match(text, position)):

@@ -48,7 +48,7 @@ PERHAPS = any_word(
 )
 NOT = any_word(
     r"not|never|neither|nor|cannot|[a-z]{2,6}n't|nicht|keine?|pas|não|niet|inte|ikke|nie|bukan|không|не|ليست?"
-    "|no es|non è|rather than|instead of|except|other than|anything but",
+    "|no es|non è|rather than|instead of|except|other than",
     "不是|不对|不正确|不选|并非",
 )
 # Languages that negate after the thing negated.
@@ -109,7 +109,7 @@ REFUSAL = re.compile(
 ABSTENTION = re.compile(
     r"\b(?:can(?:not|'t| not)|unable to|impossible to|no way to|not possible to) (?:be )?"
     r"(?:tell|say|know|decide|determine|answer|calculate|compute|solve)"
-    r"|\b(?:don't|do not) know|\bno idea\b|\b(?:not enough|insufficient|(?:n't|not) have enough|need more)"
+    r"|\b(?:don't|do not) know|\bno (?:idea|solution)\b|\b(?:not enough|insufficient|(?:n't|not) have enough|need more)"
     r" (?:information|data|context)|\bnone of (?:the|these|them)\b|\bnot (?:listed|among|one of the)"
     r"|^\W{0,5}(?:i'm |i am )?(?:unknown|unclear|uncertain|unsure|not sure|undetermined|n/a)\W{0,5}$"
     r"|wei(?:ß|ss) (?:es |ich )?nicht|ne sais pas|no (?:lo )?sé\b|não sei|non (?:lo )?so\b|не знаю"

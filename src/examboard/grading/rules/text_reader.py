@@ -41,7 +41,7 @@ _PREAMBLE = caseless(r"(?:sure|certainly|of course|okay|ok|well|hmm+|(?:good|gre
 _WORKING = caseless(r"(?:let|first|step|we|to|i need|the question|1\.)\b|.*:$")
 _COPULA = caseless(
     any_word(
-        r"(?<=[a-z]{2}ed )(?:by|in|at|on)|(?<=written )by|is|are|was|were|it's|would be|called"
+        r"(?<=[a-z]{2}ed )(?<!based )(?:by|in|at|on)|(?<=written )by|is|are|was|were|it's|would be|called"
         "|known as|named|ist|sind|war|heißt|est|sont|c'est|es|son|fue|é|è|adalah|это",
         "是|は|[은는] |: ",
     )
@@ -129,6 +129,8 @@ def restatements(answer: str) -> list[str]:
     if not DOUBT.search(unglossed):
         for clause in (unglossed, _APPOSITION.sub("", unglossed)):
             subject, *complements = _COPULA.split(clause)
+            if any(len(middle.split()) > 1 for middle in complements[:-1]):
+                continue  # two statements, and either may be the answer
             if complements:
                 forms.append(without_filler(complements[-1]))
             if not complements or _DEFINITE.match(complements[0]):
