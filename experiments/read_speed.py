@@ -81,9 +81,13 @@ def oversized_files(folder: Path) -> Iterator[Path]:
     yield path
     (path := folder / "200-mb-cell.csv").write_bytes(b"question,label\n" + b"x" * 200_000_000 + b",4\n")
     yield path
-    member = gzip.compress((b"x" * 9_997 + b",4\n") * 10_000)
-    (path := folder / "3-gb-unpacked.csv.gz").write_bytes(gzip.compress(b"question,label\n") + member * 30)
+    # Gzip declares its size only for the last part of a joined file, so the second has to be counted.
+    rows = (b"x" * 9_997 + b",4\n") * 10_000
+    with gzip.open(path := folder / "2.1-gb.csv.gz", "wb", compresslevel=1) as packed:
+        packed.writelines([b"question,label\n", *[rows] * 21])
     yield path
+    (joined := folder / "2.1-gb-joined.csv.gz").write_bytes(path.read_bytes() + gzip.compress(b"x,4\n"))
+    yield joined
 
 
 def seconds(read: Callable[[], object]) -> tuple[float, float]:

@@ -65,6 +65,11 @@ def test_answer_is_the_label_beside_a_reply_and_the_reply_beside_a_label(tmp_pat
         assert fields(graded, "model", "label", "reply", "score") == [("replies", "4", "It is 4.", 1)]
 
 
+def test_letters_are_graded_without_their_options(tmp_path):
+    for text in ("label,reply\nC,The answer is (C).\n", "choices,label,reply\n,C,The answer is (C).\n"):
+        assert fields(grade(tmp_path, text)[1], "kind", "score") == [("choice", 1)]
+
+
 def test_without_ids_the_same_question_is_the_same_item(tmp_path):
     _, graded = grade(tmp_path, "model,question,label,reply\na,Why?,4,4\na,How?,4,4\nb,Why?,4,5\n")
     assert graded[0]["item_id"] == graded[2]["item_id"] != graded[1]["item_id"]

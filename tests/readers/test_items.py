@@ -45,6 +45,21 @@ def test_choices_in_several_columns(tmp_path, names):
     assert (outcome.column("choices"), outcome.column("label")) == ([METALS], ["B"])
 
 
+def test_commas_divide_choices_only_if_they_do_so_evenly(tmp_path):
+    cells = ["tin, zinc", "iron, lead", "red, white and blue, green"]
+    records = [{"question": "Which?", "choices": cell, "label": "B"} for cell in cells]
+    assert "line 3: commas divide these choices into 3" in export(tmp_path, records).refusal
+
+
+def test_options_inside_a_question_are_told_from_numbered_steps(tmp_path):
+    records = [
+        {"question": "Sn is\nA. iron\nB. tin\nC. zinc", "label": "B"},
+        {"question": "Ann (1) takes 3 and (2) eats 1. How many are left?", "label": 2},
+    ]
+    outcome = export(tmp_path, records)
+    assert (outcome.column("kind"), outcome.column("choices")) == (["choice", "number"], [METALS, []])
+
+
 def test_options_that_only_look_lettered_or_divided_are_kept(tmp_path):
     options = [["A. thaliana", "B. subtilis"], ["1,000", "2; 3"]]
     records = [{"question": "Which?", "choices": each, "label": "B"} for each in options]

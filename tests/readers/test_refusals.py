@@ -87,6 +87,12 @@ def test_an_archive_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch, c
     assert "unpacks to more than" in examboard("export", save(tmp_path, content)).refusal
 
 
+def test_a_large_gzip_file_is_refused_by_the_size_it_declares(tmp_path, monkeypatch):
+    monkeypatch.setattr("examboard.readers.source._MAX_KEPT_BYTES", 2**20)
+    packed = gzip.compress(GOOD.encode() * 200_000)[:-4] + (3 * 10**9).to_bytes(4, "little")
+    assert "unpacks to more than" in examboard("export", save(tmp_path, packed)).refusal
+
+
 def test_a_cell_at_the_limit_is_read(tmp_path):
     assert examboard("export", save(tmp_path, f"{GOOD}{LONG[1:]},5\n")).column("question") == ["Why?", LONG[1:]]
 

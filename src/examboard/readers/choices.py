@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import statistics
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,7 +34,14 @@ def read_options(table: Table) -> list[Options]:
     rows = table.cells.index.tolist()
     cells = [decode(cell) for cell in table.raw("choices").tolist()]
     cells = [None if isinstance(cell, str) and cell.casefold() in _NO_OPTIONS else cell for cell in cells]
-    separator = _separator([cell for cell in cells if isinstance(cell, str) and cell and not _split_marked(cell)])
+    unmarked = {
+        row: cell
+        for row, cell in zip(rows, cells, strict=True)
+        if isinstance(cell, str) and cell and not _split_marked(cell)
+    }
+    separator = _separator(list(unmarked.values()))
+    if separator and "," in separator:
+        _refuse_uneven_commas(unmarked, separator, table)
     options = []
     for row, cell, keys in zip(rows, cells, table.raw("choice_keys").tolist(), strict=True):
         if isinstance(cell, str) and cell:
@@ -91,6 +99,19 @@ def _from_value(value: object, row: int, table: Table) -> Options:
 def _separator(cells: Sequence[str]) -> str | None:
     """The least ordinary character that divides every cell."""
     return next((each for each in _SEPARATORS if all(each in cell for cell in cells)), None)
+
+
+def _refuse_uneven_commas(cells: dict[int, str], comma: str, table: Table) -> None:
+    """An option may hold a comma of its own, which would shift the letters of those after it."""
+    counts = {row: cell.count(comma) + 1 for row, cell in cells.items()}
+    usual = statistics.mode(counts.values())
+    for row, count in counts.items():
+        if count > usual:
+            raise table.source.error(
+                f"commas divide these choices into {count}, and most others into {usual}. "
+                "An option may hold a comma, so separate them with | instead.",
+                row,
+            )
 
 
 def _from_text(cell: str, separator: str | None, row: int, table: Table) -> Options:

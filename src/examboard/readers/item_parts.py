@@ -53,7 +53,8 @@ def read_item_parts(table: Table, language_mark: str | None = None) -> tuple[pd.
         _plain_text(table, "label").tolist(),
     )
     items = [_Item(*row) for row in zip(table.cells.index.tolist(), *parts, strict=True)]
-    _find_unlisted_choices(items, table)
+    _lift_inline_options(items, table)
+    _explain_bare_letters(items, table)
     kinds = [item.stated_kind or _infer_kind(item, published) for item in items]
 
     choices: dict[int, tuple[str, Options]] = {}
@@ -142,20 +143,26 @@ def _stated_kinds(table: Table) -> list[Kind | None]:
     return [kinds[text] for text in texts.tolist()]
 
 
-def _find_unlisted_choices(items: list[_Item], table: Table) -> None:
-    """Where every label is a key but there are no options, they are in the question or not in the file."""
-    keyed = [item for item in items if item.stated_kind in (None, Kind.CHOICE)]
-    if not keyed or any(item.options.texts or not _KEY.fullmatch(item.label) for item in keyed):
+def _lift_inline_options(items: list[_Item], table: Table) -> None:
+    """Take the options out of a question that ends in them, if its label is one of their keys."""
+    bare = [item for item in items if item.stated_kind in (None, Kind.CHOICE) and not item.options.texts]
+    split = [(item, *split_inline(item.question)) for item in bare if _KEY.fullmatch(item.label)]
+    found = [(item, stem, o) for item, stem, o in split if stem and item.label.strip("().").upper() in o.keys]
+    # A sum may number its steps and come to 2, so digits are keys only in a file of such questions.
+    is_usual = len(found) >= 0.9 * len(bare)
+    found = [(i, stem, o) for i, stem, o in found if not i.label.isdigit() or (is_usual and len(o.texts) > 2)]
+    for item, stem, options in found:
+        item.question, item.options = stem, options
+    if found:
+        table.source.note("the choices were taken from the end of the question, here and below.", found[0][0].row)
+
+
+def _explain_bare_letters(items: list[_Item], table: Table) -> None:
+    """Where every label is a letter, these are choice items whose options are not in the file."""
+    if any(i.stated_kind or i.options.texts or i.label.isdigit() or not _KEY.fullmatch(i.label) for i in items):
         return
-    split = [(item, *split_inline(item.question)) for item in keyed]
-    if all(stem and item.label.strip("().").upper() in options.keys for item, stem, options in split):
-        for item, stem, options in split:
-            item.question, item.options = stem, options
-        table.source.note("the choices were taken from the end of each question.")
-    elif any(item.label.isdigit() or item.stated_kind for item in keyed):
-        return
-    elif "reply" in table:
-        for item in keyed:
+    if "reply" in table:
+        for item in items:
             item.stated_kind = Kind.CHOICE
         table.source.note("every label is a letter, so these are choice items. Without choices, only letters count.")
     else:

@@ -54,7 +54,7 @@ def read_replies(path: Path, language: str | None = None) -> Reading:
         table.source.note("this model has answered this item before. Every reply is kept.", row)
     if table.headers.get("question", "").casefold() != "question":
         del parts["question"]
-    if not any(parts["choices"]):
+    if "choices" not in table and not any(parts["choices"]):
         del parts["choices"]
     if "status" in table:
         parts["status"] = table.text("status")

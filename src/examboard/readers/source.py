@@ -94,9 +94,19 @@ class Source:
                     raise self.error(limits.LARGE_ARCHIVE)
                 if is_gzip and size <= _MAX_KEPT_BYTES:
                     unpacked.append(chunk)
+                elif unpacked:
+                    unpacked.clear()
+                    self._refuse_declared_size()
                 yield chunk
         if is_gzip and size <= _MAX_KEPT_BYTES:
             self._kept = b"".join(unpacked)
+
+    def _refuse_declared_size(self) -> None:
+        """Gzip ends with its unpacked size modulo 4 GB. That can prove a file too large, but never small."""
+        with self._open_packed() as packed:
+            packed.seek(-4, io.SEEK_END)
+            if int.from_bytes(packed.read(), "little") > limits.MAX_UNPACKED_BYTES:
+                raise self.error(f"unless it is cut off, {limits.LARGE_ARCHIVE}")
 
     def count_lines(self) -> int:
         """Pass over a text file in bounded memory, refusing what is plainly over the limits."""
