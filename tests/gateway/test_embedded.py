@@ -114,6 +114,7 @@ def test_the_converted_model_knows_things(real, tmp_path):
     copy = real.project.copy(tmp_path / "copy")
     items = copy.table("labels/items")
     items.loc[0, ["kind", "question"]] = ["open", "What is the capital of France?"]
+    items.at[0, "choices"] = []
     items.to_parquet(copy.path("labels/items"))
     assert copy.stage("answers") == 0
     assert "Paris" in copy.table("answers/answers")["reply"][0]

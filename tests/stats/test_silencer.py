@@ -1,4 +1,4 @@
-"""A worked example: four models are both the generators and the panel. The figures were computed apart from this code."""
+"""A worked example: four models are both the generators and the panel."""
 
 import numpy as np
 import pytest

@@ -1,5 +1,6 @@
 """Having DVC bring one stage up to date."""
 
+import logging
 import os
 import re
 import sysconfig
@@ -27,6 +28,8 @@ def reproduce(project: Path, stage: str) -> bool:
     scripts = sysconfig.get_path("scripts")
     if not os.environ.get("PATH", "").startswith(scripts + os.pathsep):
         os.environ["PATH"] = scripts + os.pathsep + os.environ.get("PATH", os.defpath)
+    # DVC would give its advice on git after every stage.
+    logging.getLogger("dvc").setLevel(logging.WARNING)
     try:
         with Repo(str(project), _wait_for_lock=True) as repo:
             return bool(repo.reproduce([f"{project / 'dvc.yaml'}:{stage}"], single_item=True, run_cache=False))

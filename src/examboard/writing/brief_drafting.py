@@ -23,7 +23,7 @@ from examboard.settings.schema import Settings
 from examboard.vocabulary import Kind, Reason
 from examboard.writing.validity import wording
 
-TEMPERATURE = 0.5
+TEMPERATURE = 0.4
 
 _WRITE = "Write one {form} about a well-known fact of the topic, for an exam in {subject}. Reply in JSON.{language}"
 
@@ -60,12 +60,13 @@ _FORMS = {
         ),
     ),
     Kind.NUMBER: _Form(
-        "quiz question whose answer is a number",
+        "easy counting question, with one fixed answer,",
         "How many ",
         NUMERAL,
         (
-            _Example("chess", "How many squares does a chessboard have?", "64"),
-            _Example("music", "How many strings does a violin have?", "4"),
+            _Example("geometry", "How many sides does a hexagon have?", "6"),
+            _Example("soccer", "How many players are in a soccer team?", "11"),
+            _Example("geography", "How many continents are there on Earth?", "7"),
         ),
     ),
     Kind.TEXT: _Form(
@@ -105,6 +106,7 @@ def fault_in(item: Item) -> Reason | None:
         words = set(wording(example.question).split())
         same_question = len(words & asked) >= 0.8 * len(words | asked)
         same_answer = item.kind is not Kind.NUMBER and item.in_words(item.label).lower() == example.answer.lower()
-        if same_question or (same_answer and example.topic.lower() not in item.topic.lower()):
+        borrows = same_answer or example.topic.lower() in asked
+        if same_question or (borrows and example.topic.lower() not in item.topic.lower()):
             return Reason.COPIED_EXAMPLE
     return None

@@ -60,7 +60,7 @@ async def reword(gateway: Gateway, settings: Settings, item: Item, paraphraser: 
 
 
 def objection_to(item: Item, question: str, *, close: bool = False) -> str | None:
-    """`close` also asks that the key words survive, since very small models drift to another question."""
+    """`close` also asks that the key words stay much the same, since very small models drift to another question."""
     if not question:
         return "no readable reply"
     if wording(question) == wording(item.question):
@@ -79,4 +79,4 @@ def _drifted(original: str, reworded: str) -> bool:
     if (before & _ASKING_WORDS and not after & _ASKING_WORDS) or ("many" in before) != ("many" in after):
         return True
     key_before, key_after = ({word[:5] for word in each - _ASKING_WORDS if len(word) > 4} for each in (before, after))
-    return len(key_before & key_after) < 0.7 * len(key_before)
+    return len(key_before & key_after) < 0.7 * len(key_before) or len(key_after - key_before) > 2
