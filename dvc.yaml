@@ -127,6 +127,7 @@ stages:
     deps:
       - data/labels/items.parquet
       - data/scores/scores.parquet
+      - data/answers/calls.parquet
       - data/followups/followups.parquet
       - data/comparisons/verdicts.parquet
     params:

@@ -9,18 +9,21 @@ models:
     base_url: embedded
     roles: [generator, candidate, judge]
     concurrency: 1
+    max_tokens: 256
   smollm:
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     base_url: embedded
     roles: [generator, candidate, judge]
     concurrency: 1
+    max_tokens: 256
   olmo:
     model: allenai/OLMo-2-0425-1B-Instruct
     base_url: embedded
     roles: [generator, candidate, judge]
     concurrency: 1
+    max_tokens: 256
 
-# These keep a first try short. Remove them, and `concurrency` above, when you move to larger models.
+# These keep a first try short. For larger models remove them, and `concurrency` and `max_tokens` above.
 brief: true
 topics: {count: 4}
 followups: {enabled: true, items: 3}

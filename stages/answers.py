@@ -1,25 +1,32 @@
 """Every candidate answers every item."""
 
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from examboard.grading.answering import answer_request
+from examboard.gateway.calls import Reply
+from examboard.grading.answering import exam_request
+from examboard.grading.replies_file import replies_from_file
 from examboard.items import Item
-from examboard.vocabulary import Role
+from examboard.vocabulary import Role, Status
 
-from .runner import Outputs, Run
+from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:
-    settings = run.settings
+    items, candidates = run.items(), run.settings.with_role(Role.CANDIDATE)
+    recorded: dict[str, dict[str, Reply]] = {}
+    for slug, model in run.settings.models.items():
+        # A rehearsal may come before the exam, and so before the replies to it.
+        if model.replies and (not run.most_items or (run.project / model.replies).exists()):
+            recorded[slug] = replies_from_file(run.project / model.replies, model.model, items)
 
     async def job(sitting: tuple[Item, str]) -> dict[str, Any]:
         item, model = sitting
-        temperature = settings.models[model].temperature
-        request = replace(answer_request(item, settings), temperature=temperature, draw=settings.sitting)
-        reply = await run.gateway.ask(model, request)
+        if run.settings.models[model].replies:
+            reply = recorded[model][item.item_id] if model in recorded else Reply(Status.FAILED)
+        else:
+            reply = await run.gateway.ask(model, exam_request(item, run.settings, model))
         return {"item_id": item.item_id, "model": model, "reply": reply.text, "status": reply.status}
 
-    sittings = list(product(run.items(), settings.with_role(Role.CANDIDATE)))
-    return {"answers": list(run.gateway.map("Answering", job, sittings))}
+    sittings = list(product(items, candidates))
+    return {"answers": list(run.gateway.map("Answering", job, sittings, lane=lambda sitting: sitting[1]))}

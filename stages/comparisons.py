@@ -9,7 +9,7 @@ from examboard.grading.scoring import Answer
 from examboard.progress import note
 
 from . import inputs
-from .runner import Outputs, Run
+from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:
@@ -38,4 +38,4 @@ def run(run: Run) -> Outputs:
     ]
     if answers and not pairs:
         note("comparisons: nothing to do, as no pair of candidates has a judge from a third family.")
-    return {"verdicts": list(run.gateway.map("Comparing answers", job, pairs))}
+    return {"verdicts": list(run.gateway.map("Comparing answers", job, pairs, lane=lambda pair: pair[2]))}

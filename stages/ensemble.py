@@ -1,12 +1,12 @@
 """Measure self-bias, remove it, weight the banks and draw the benchmark."""
 
 from examboard.analysis.benchmark import draw
-from examboard.analysis.beside import doubts_about_judges, followup_rates, other_leaders, win_rates
+from examboard.analysis.beside import cost_and_latency, doubts_about_judges, followup_rates, other_leaders, win_rates
 from examboard.analysis.ranking import rank
 from examboard.errors import ExamboardError
 from examboard.vocabulary import Reason
 
-from .runner import Outputs, Run
+from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:
@@ -19,6 +19,7 @@ def run(run: Run) -> Outputs:
     ranking = rank(scores, run.settings.families(), run.settings.ensemble.method)
     leaderboard = ranking.leaderboard.join(win_rates(run.frame("comparisons/verdicts")), on="model")
     leaderboard = leaderboard.join(followup_rates(run.frame("followups/followups")), on="model")
+    leaderboard = leaderboard.join(cost_and_latency(run.frame("answers/calls")), on="model")
     drawn, weights = draw(items, ranking.weights, size)
     warnings = [*ranking.warnings, *doubts_about_judges(scores), *other_leaders(leaderboard)]
     if drawn.sum() < size:

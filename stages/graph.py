@@ -97,7 +97,7 @@ _MAKING_TABLES = (
     Stage(
         "ensemble",
         "Measure and remove self-bias, weight the banks, draw the benchmark",
-        reads=(_ITEMS, _SCORES, "followups/followups", "comparisons/verdicts"),
+        reads=(_ITEMS, _SCORES, "answers/calls", "followups/followups", "comparisons/verdicts"),
         writes=("benchmark", "leaderboard", "pairs", "bias", "weights", "warnings", "rejects"),
         settings=("models", "size", "ensemble"),
         makes_calls=False,

@@ -8,7 +8,7 @@ from examboard.progress import note
 from examboard.settings.schema import OnOpenItems
 from examboard.vocabulary import Status
 
-from .runner import Run
+from .context import Run
 
 
 def answers_to(run: Run, items: list[Item]) -> list[Answer]:

@@ -6,7 +6,7 @@ from examboard.progress import note, plural
 from examboard.vocabulary import Calibration, Kind, Reason
 from examboard.writing.calibration import Ruling, calibrate
 
-from .runner import Outputs, Run
+from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:

@@ -7,23 +7,26 @@ from examboard.vocabulary import Role
 from examboard.writing.paraphrase import Rewording, reword
 from examboard.writing.validity import wording
 
-from .runner import Outputs, Run
+from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:
     items = run.items("questions/drafts")
     generators, families = run.settings.with_role(Role.GENERATOR), run.settings.families()
 
-    async def job(item: Item) -> Rewording:
+    def paraphraser(item: Item) -> str:
         others = [model for model in generators if families[model] != families[item.generator]]
-        return await reword(run.gateway, run.settings, item, pick(others, "paraphraser", item.item_id))
+        return pick(others, "paraphraser", item.item_id)
+
+    async def job(item: Item) -> Rewording:
+        return await reword(run.gateway, run.settings, item, paraphraser(item))
 
     if not run.settings.silencer.cross_paraphrase:
         rewordings = _unchanged(items, "Cross Paraphrase is turned off")
     elif len({families[model] for model in generators}) == 1:
         rewordings = _unchanged(items, "all generators are of one family")
     else:
-        rewordings = list(run.gateway.map("Rewording questions", job, items))
+        rewordings = list(run.gateway.map("Rewording questions", job, items, lane=paraphraser))
     rows, seen = [], set()
     for item, rewording in zip(items, rewordings, strict=True):
         if wording(rewording.question) in seen:

@@ -7,8 +7,8 @@ from examboard.report.page import render
 from examboard.report.summary import summary
 from examboard.report.usage import usage_by_stage
 
+from .context import Outputs, Run
 from .graph import REPORT_METRICS, REPORT_PAGE, REPORT_PLOT, STAGES
-from .runner import Outputs, Run
 
 
 def run(run: Run) -> Outputs:

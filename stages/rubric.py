@@ -3,7 +3,7 @@
 from examboard.grading.rubric import DEFAULT_RUBRIC
 from examboard.progress import note
 
-from .runner import Outputs, Run
+from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:

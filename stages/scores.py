@@ -7,7 +7,7 @@ from examboard.progress import note
 from examboard.vocabulary import Status
 
 from . import inputs
-from .runner import Outputs, Run
+from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:
@@ -20,7 +20,7 @@ def run(run: Run) -> Outputs:
 
     answers = inputs.answers_to(run, run.items())
     gradings = [(answer, judge) for answer in answers for judge in grader.judges_of(answer.item)]
-    scores = list(run.gateway.map("Grading", job, gradings))
+    scores = list(run.gateway.map("Grading", job, gradings, lane=lambda grading: grading[1]))
     if any(row["status"] is Status.NOT_APPLICABLE for row in scores):
         note("scores: no model has the judge role, so open items are not graded.")
     return {"scores": scores}

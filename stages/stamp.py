@@ -9,7 +9,8 @@ from typing import Any
 import examboard
 from examboard.files import write_text
 from examboard.gateway.embedded.weights import locate
-from examboard.hashing import digest
+from examboard.gateway.prices import refuse_unknown_prices
+from examboard.hashing import digest, file_digest
 from examboard.progress import note
 from examboard.settings.families import known_family
 from examboard.settings.loading import load_settings
@@ -26,7 +27,8 @@ def stamp(project: Path) -> None:
     for slug, model in settings.models.items():
         if not model.family and not known_family(model.model):
             note(f"The family of {slug} is not known, so it stands alone. If it has kin here, set `family`.")
-    values = _resolved(settings)
+    refuse_unknown_prices(settings)
+    values = _resolved(project, settings)
     digests = {
         name: {
             "code": _code_digest(name),
@@ -37,11 +39,13 @@ def stamp(project: Path) -> None:
     write_text(project / STAMP_FILE, json.dumps({"format_version": FORMAT_VERSION} | digests, indent=1) + "\n")
 
 
-def _resolved(settings: Settings) -> dict[str, Any]:
+def _resolved(project: Path, settings: Settings) -> dict[str, Any]:
     values = settings.model_dump(mode="json")
     for slug, model in settings.models.items():
         if model.embedded:
             values["models"][slug]["weights"] = locate(model).identity
+        if model.replies and (project / model.replies).is_file():
+            values["models"][slug]["replies"] = file_digest(project / model.replies)
     return values
 
 

@@ -7,7 +7,7 @@ from examboard.progress import note
 from examboard.vocabulary import Role
 from examboard.writing.attributes import Attributes, merge, propose
 
-from .runner import Outputs, Run
+from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:

@@ -1,7 +1,9 @@
 import pytest
 
 from examboard import telemetry
+from examboard.gateway import channel
 from support.endpoint import Endpoint
+from support.exam import Exam
 from support.project import PANEL, Project
 
 telemetry.turn_off()
@@ -30,6 +32,7 @@ def shared_endpoint():
 @pytest.fixture
 def endpoint(shared_endpoint):
     shared_endpoint.calls.clear()
+    shared_endpoint.usage.clear()
     yield shared_endpoint
     shared_endpoint.players = dict(PANEL)
     shared_endpoint.intercept = lambda call: None
@@ -54,4 +57,10 @@ def built(finished, endpoint, tmp_path):
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("examboard.gateway.endpoint.FIRST_WAIT", 0.001)
+    monkeypatch.setattr(channel, "FIRST_WAIT", 0.001)
+    monkeypatch.setitem(channel.PATIENCE, "unproven", 0.5)
+
+
+@pytest.fixture
+def exam(tmp_path, endpoint):
+    return Exam(tmp_path, endpoint)

@@ -23,7 +23,8 @@ class Item:
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Item":
         given = {field.name: row[field.name] for field in fields(cls)}
-        return cls(**given | {"kind": Kind(row["kind"]), "choices": tuple(row["choices"])})
+        given.update(kind=Kind(row["kind"]), choices=tuple(row["choices"]))
+        return cls(**given)
 
     def in_words(self, answer: str) -> str:
         """An answer or label as a person would say it: the option, not its letter."""

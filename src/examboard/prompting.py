@@ -102,5 +102,5 @@ async def ask_until_read(
         if (parsed := parse(reply)) is not None:
             return parsed, Status.GRADED
         # At temperature 0 the same reply would come back.
-        request = replace(request, repeat=f"{request.repeat}+{attempt}", temperature=max(request.temperature, 0.5))
+        request = replace(request, attempt=attempt + 1, temperature=max(request.temperature, 0.5))
     return None, Status.UNREADABLE

@@ -15,7 +15,7 @@ from ruamel.yaml import YAML
 from examboard.errors import InputError
 from examboard.gateway.embedded.hub import choose_gguf
 from examboard.gateway.embedded.weights import locate
-from examboard.settings.schema import Model
+from examboard.settings.model import Model
 from support.project import ALL_ROLES, Project, activated
 
 MODEL = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "base_url": "embedded", "roles": ALL_ROLES}

@@ -20,6 +20,7 @@ from support.players import Player
 from support.project import CHECKOUT, PANEL, Project, activated, entry
 
 CONCURRENCY = 2
+LATENCY = re.compile(rb"<td>\d+\.\d\d</td></tr>")
 WATCHING_IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
 
 
@@ -76,9 +77,11 @@ def test_kills_in_every_stage_give_the_result_of_an_undisturbed_run(survivor, fi
     outputs = survivor.project.outputs()
     assert set(outputs) - set(finished.outputs()) == {"data/stamp/digests.json"}
     for name, undisturbed in finished.outputs().items():
-        if name.endswith("calls.parquet"):
+        if name.endswith(("calls.parquet", "leaderboard.parquet")):
             both = (pd.read_parquet(io.BytesIO(each)) for each in (outputs[name], undisturbed))
-            pd.testing.assert_frame_equal(*(calls.drop(columns=["latency", "date"]) for calls in both))
+            pd.testing.assert_frame_equal(*(each.drop(columns=["latency", "date"], errors="ignore") for each in both))
+        elif name.endswith(".html"):
+            assert LATENCY.sub(b"", outputs[name]) == LATENCY.sub(b"", undisturbed)
         else:
             assert outputs[name] == undisturbed, name
     assert "95% interval" in survivor.printed

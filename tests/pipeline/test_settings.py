@@ -2,7 +2,8 @@ import pytest
 
 from examboard.settings.families import known_family
 from examboard.settings.loading import load_settings
-from examboard.settings.schema import Model, Settings
+from examboard.settings.model import Model
+from examboard.settings.schema import Settings
 from support.project import CHECKOUT, Project
 
 MODELS = "models:\n  m: {model: gpt-x, roles: [generator, candidate]}\n"

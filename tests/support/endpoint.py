@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Call:
     body: dict
     headers: dict
+    path: str
 
     @property
     def model(self):
@@ -31,16 +33,17 @@ class Response:
     body: dict | list | str
     code: int = 200
     headers: dict = field(default_factory=dict)
+    # Blank lines sent first, one every 10 ms, as some providers do to keep a connection alive.
+    blanks: int = 0
+    hangs_up: bool = False
 
 
-def completion(content, finish="stop", **message):
-    choice = {
-        "index": 0,
-        "finish_reason": finish,
-        "message": {"role": "assistant", "content": content, **message},
-    }
-    usage = {"prompt_tokens": 50, "completion_tokens": len(content or "") // 4}
-    return Response({"model": "served", "choices": [choice], "usage": usage})
+RESET = Response("", code=0)
+
+
+def completion(content, finish="stop", usage=None, **message):
+    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+    return Response({"model": "served", "choices": [choice], **({"usage": usage} if usage else {})})
 
 
 def error(status, message, headers=None, **fields):
@@ -53,6 +56,7 @@ class Endpoint:
     def __init__(self, players):
         self.players = dict(players)
         self.calls = []
+        self.usage = []
         self.intercept = lambda call: None
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.endpoint = self
@@ -73,7 +77,11 @@ class Endpoint:
             return error(404, f"The model {call.model} does not exist", code="model_not_found")
         if response is None:
             response = self.players[call.model].reply(call.purpose, call.body["messages"])
-        return completion(response) if isinstance(response, str) else response
+        if not isinstance(response, str):
+            return response
+        usage = {"prompt_tokens": len(json.dumps(call.body["messages"])) // 4, "completion_tokens": len(response) // 4}
+        self.usage.append(usage)
+        return completion(response, usage=usage)
 
 
 class _Server(ThreadingHTTPServer):
@@ -94,17 +102,24 @@ class _Handler(BaseHTTPRequestHandler):
         sent = self.rfile.read(length)
         if len(sent) < length:
             raise ConnectionError
-        call = Call(json.loads(sent), {name.lower(): value for name, value in self.headers.items()})
+        call = Call(json.loads(sent), {name.lower(): value for name, value in self.headers.items()}, self.path)
         response = self.server.endpoint.respond(call)
+        if response is RESET:
+            raise ConnectionError
         content = (response.body if isinstance(response.body, str) else json.dumps(response.body)).encode()
         self.send_response(response.code)
         for name, value in {
             "Content-Type": "application/json",
-            "Content-Length": len(content),
+            "Content-Length": response.blanks + len(content),
             **response.headers,
         }.items():
             self.send_header(name, str(value))
         self.end_headers()
+        for _ in range(response.blanks):
+            self.wfile.write(b"\n")
+            time.sleep(0.01)
+        if response.hangs_up:
+            raise ConnectionError
         self.wfile.write(content)
 
     def log_message(self, *_):

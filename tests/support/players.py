@@ -97,6 +97,8 @@ class Player:
 
     def answer(self, messages):
         question = messages[-1]["content"]
+        if not SPECIMEN.search(question):
+            return "Four."
         if "why does" in question:
             luck = chance(self.family, self.skill, question)
             quality = min(5, max(1, round(3 + 0.6 * self.odds(question) + 3 * (luck - 0.5))))

@@ -1,4 +1,4 @@
-"""The figures that stand beside the headline score: pairwise win rates and follow-ups."""
+"""The figures that stand beside the headline score: pairwise win rates, follow-ups, cost and latency."""
 
 from collections.abc import Iterator
 
@@ -36,7 +36,7 @@ def other_leaders(leaderboard: pd.DataFrame) -> Iterator[str]:
     for column, name in (("win_rate", "pairwise comparisons"), ("both_rounds", "follow-ups")):
         if leaderboard[column].max() > leaders[column].max():
             other = leaderboard.at[leaderboard[column].idxmax(), "model"]
-            yield f"{other} does best in the {name}, but does not have the highest score."
+            yield f"{other!s} does best in the {name}, but does not have the highest score."
 
 
 def doubts_about_judges(scores: pd.DataFrame) -> Iterator[str]:
@@ -52,3 +52,9 @@ def doubts_about_judges(scores: pd.DataFrame) -> Iterator[str]:
             f"The judges hardly agree on which answers are better (mean rank correlation {between.mean():.2f}), so "
             "put little trust in the scores of open items."
         )
+
+
+def cost_and_latency(calls: pd.DataFrame) -> pd.DataFrame:
+    """What each model's answers cost in all, unknown if any one's is, and the median seconds for one."""
+    by_model = calls.groupby("model")
+    return pd.DataFrame({"cost": by_model["cost"].sum(skipna=False), "latency": by_model["latency"].median()})

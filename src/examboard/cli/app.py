@@ -1,23 +1,29 @@
 """The `examboard` command: its list of subcommands, and how errors reach the user."""
 
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from examboard import __version__, telemetry
+from examboard.cli.ask import ask
 from examboard.cli.export import export
 from examboard.cli.grade import grade
 from examboard.cli.init import init
-from examboard.cli.pipeline import run, stage
+from examboard.cli.pipeline import check, run, stage
 from examboard.errors import ExamboardError
 from examboard.progress import note
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for _command in (init, run, export):
-    app.command(rich_help_panel="In a project")(_command)
-app.command(rich_help_panel="With no project")(grade)
+_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "In a project": [init, check, run, export],
+    "With no project": [ask, grade],
+}
+for _group, _commands in _GROUPS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_group)(_command)
 app.command(hidden=True)(stage)
 
 

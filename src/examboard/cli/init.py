@@ -38,5 +38,9 @@ def init(
     if not layout.complete:
         steps.append("# in params.yaml, fill in each model's id")
     variables = sorted({entry.api_key_env for entry in layout.entries if entry.api_key_env})
-    steps += [*(f"export {variable}=..." for variable in variables), "examboard run"]
+    steps += [
+        *(f"export {variable}=..." for variable in variables),
+        *(["examboard check"] if not layout.first_try else []),
+        "examboard run",
+    ]
     print(f"Made a project in {folder}. Its settings are in params.yaml. Next:", *steps, sep="\n  ")

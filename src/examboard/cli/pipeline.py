@@ -1,4 +1,4 @@
-"""`examboard run` and `examboard stage`. Stages and flows are loaded by name, and only when asked for."""
+"""`check`, `run` and `stage`. Stages and flows are loaded by name, and only when asked for."""
 
 from importlib import import_module
 from pathlib import Path
@@ -7,6 +7,16 @@ from typing import Annotated
 import typer
 
 from examboard.errors import InputError
+
+
+def check(
+    pilot: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Take N items through every stage, and price the run from them."),
+    ] = None,
+) -> None:
+    """Check the settings, probe each model, and estimate the calls, tokens and price of a run."""
+    import_module("examboard.stages.preflight").check(Path.cwd(), pilot)
 
 
 def run() -> None:

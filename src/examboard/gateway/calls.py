@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
+from examboard.errors import ExamboardError
 from examboard.hashing import digest
 from examboard.vocabulary import Status
 
 KEY_VERSION = 1
+_CHARACTERS_PER_TOKEN = 4
 
 Message = Mapping[str, str]
 
@@ -20,12 +22,17 @@ class Request:
     messages: tuple[Message, ...]
     temperature: float = 0.0
     schema: Mapping[str, Any] | None = None
-    # Both keep equal prompts apart. `draw` is the `seed` setting when writing and `sitting` when answering.
+    # These keep equal prompts apart. `draw` is the `seed` setting when writing and `sitting` when answering.
+    # `attempt` counts the times that a method has asked again because it could not use a reply.
     repeat: int | str = 0
     draw: int = 0
+    attempt: int = 0
 
     def as_json(self) -> str:
         return json.dumps(vars(self), ensure_ascii=False)
+
+    def likely_tokens(self) -> int:
+        return sum(len(message["content"]) for message in self.messages) // _CHARACTERS_PER_TOKEN
 
 
 @dataclass(frozen=True)
@@ -34,31 +41,57 @@ class Reply:
     text: str = ""
     reasoning: str | None = None
     error: str | None = None
+    # How the request was changed to suit the endpoint, and what looked wrong in its response.
+    notes: str | None = None
     served_model: str | None = None
+    max_tokens: int | None = None
     prompt_tokens: int | None = None
+    # Both are parts of `prompt_tokens`.
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
     completion_tokens: int | None = None
+    # US dollars, where the endpoint states them.
+    billed: float | None = None
     latency: float = 0.0
     date: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     def as_json(self) -> str:
-        return json.dumps(asdict(self) | {"date": self.date.isoformat()})
+        return json.dumps(vars(self) | {"date": self.date.isoformat()})
 
     @classmethod
     def from_json(cls, text: str) -> "Reply":
         fields = json.loads(text)
-        return cls(**fields | {"status": Status(fields["status"]), "date": datetime.fromisoformat(fields["date"])})
+        return cls.from_row(fields | {"date": datetime.fromisoformat(fields["date"])})
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> "Reply":
+        fields: dict[str, Any] = {**row, "status": Status(row["status"])}
+        return cls(**fields)
 
 
 class PassingFault(Exception):
-    """A call failed in a way that a later try may not."""
+    """A call failed in a way that a later try may not.
 
-    def __init__(self, cause: str, wait: float = 0.0) -> None:
+    `limited` means that the endpoint asks for less traffic, and `lost` that it may have billed a reply.
+    """
+
+    def __init__(self, cause: str, wait: float = 0.0, *, limited: bool = False, lost: bool = False) -> None:
         super().__init__(cause)
-        self.wait = wait
+        self.wait, self.limited, self.lost = wait, limited, lost
 
 
-def call_id(source: str, max_tokens: int, request: Request) -> str:
-    """`source` names what answers: an endpoint with its model and revision, or an embedded model's weights."""
+class ModelStopped(Exception):
+    """No further call to one model can succeed in this run. The other models go on."""
+
+    def __init__(self, error: ExamboardError) -> None:
+        super().__init__(error)
+        self.error = error
+
+
+def call_id(source: str, request: Request, cut_at: int | None) -> str:
+    """`source` names what answers. `cut_at` is the cap that truncated the reply before this one.
+
+    A call's own cap is left out, so that raising it asks again for nothing but the truncated replies.
+    """
     # The JSON keeps the order of a schema's fields, which is the order in which a model fills them in.
-    return f"{KEY_VERSION}-{digest(source, max_tokens, request.as_json())[:32]}"
+    return f"{KEY_VERSION}-{digest(source, request.as_json(), cut_at)[:32]}"

@@ -1,5 +1,6 @@
 """The body of a request, in the form that one model has been found to accept."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,8 @@ from examboard.gateway.calls import Request
 
 # Hosted endpoints differ in which bounds they refuse. The prompt states them, and the parser checks them.
 _BOUNDS = {"minItems", "maxItems", "minLength", "maxLength", "pattern"}
+_OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_SMALLEST_CAP = 64
 
 
 def _without_bounds(schema: Any) -> Any:
@@ -16,41 +19,68 @@ def _without_bounds(schema: Any) -> Any:
 
 
 class Dialect:
-    def __init__(self, cap_name: str = "max_tokens", *, keeps_bounds: bool = False) -> None:
-        self._cap_name = cap_name
+    def __init__(self, cap_name: str, *, keeps_bounds: bool) -> None:
+        self.changes: list[str] = []
+        self._first_cap_name = self._cap_name = cap_name
         self._keeps_bounds = keeps_bounds
-        self._takes_temperature = True
-        self._refused_formats: set[str] = set()
-        self._renamed_cap = False
+        self._largest_cap = 2**31
+        self._refused: set[str] = set()
 
     def body(self, request: Request, max_tokens: int) -> dict[str, Any]:
-        body: dict[str, Any] = {"messages": request.messages, self._cap_name: max_tokens}
-        if self._takes_temperature:
+        body: dict[str, Any] = {"messages": request.messages, self._cap_name: min(max_tokens, self._largest_cap)}
+        first, *others = request.messages
+        if "system" in self._refused and first["role"] == "system":
+            merged = {"role": "user", "content": f"{first['content']}\n\n{others[0]['content']}"}
+            body["messages"] = [merged, *others[1:]]
+        if "temperature" not in self._refused:
             body["temperature"] = request.temperature
-        if request.schema and "json_schema" not in self._refused_formats:
+        if request.schema and "json_schema" not in self._refused:
             schema = request.schema if self._keeps_bounds else _without_bounds(request.schema)
             body["response_format"] = {
                 "type": "json_schema",
                 "json_schema": {"name": request.purpose, "strict": True, "schema": schema},
             }
-        elif request.schema and "json_object" not in self._refused_formats:
+        elif request.schema and "json_object" not in self._refused:
             body["response_format"] = {"type": "json_object"}
         return body
 
-    def adapt(self, sent: Mapping[str, Any], complaint: str) -> str | None:
-        """Stop sending what the endpoint complained of. Returns what changed, or None if nothing can."""
-        complaint = complaint.lower()
+    def adapt(self, sent: Mapping[str, Any], complaint: str) -> bool:
+        """Stop sending what the endpoint complained of. Returns whether the request is worth sending again."""
+        complaint = complaint[:4000].lower()
+        change = self._drop(sent, complaint) or self._change_cap(sent, complaint)
+        if change and change not in self.changes:
+            self.changes.append(change)
+        return change is not None
+
+    def _drop(self, sent: Mapping[str, Any], complaint: str) -> str | None:
         if "temperature" in sent and "temperature" in complaint:
-            self._takes_temperature = False
-            return "takes no temperature, so none is sent"
-        if "response_format" in sent and any(w in complaint for w in ("response_format", "json", "schema")):
-            self._refused_formats.add(sent["response_format"]["type"])
-            return f"takes no {sent['response_format']['type']} format, so the prompt asks for JSON"
-        refused = any(w in complaint for w in ("unsupported", "not supported", "unknown", "unrecognized"))
-        for name, other in (("max_tokens", "max_completion_tokens"), ("max_completion_tokens", "max_tokens")):
-            if refused and name in sent and name in complaint:
-                if name == self._cap_name and self._renamed_cap:
-                    return None
-                self._cap_name, self._renamed_cap = other, True
-                return f"takes no {name}, so {other} is sent"
+            self._refused.add("temperature")
+            return "no temperature is sent"
+        if "response_format" in sent and re.search(r"response_?format|json.(schema|object|mode)|schema", complaint):
+            self._refused.add(sent["response_format"]["type"])
+            return f"no {sent['response_format']['type']} format is sent"
+        about_system = re.search(r"system (role|message|prompt)|'system'|developer instruction", complaint)
+        if sent["messages"][0]["role"] == "system" and about_system and re.search("support|enabled", complaint):
+            self._refused.add("system")
+            return "the instructions go in the user's turn"
         return None
+
+    def _change_cap(self, sent: Mapping[str, Any], complaint: str) -> str | None:
+        name = next(name for name in _OTHER_CAP if name in sent)
+        window = re.search(r"maximum context length is (\d+)", complaint)
+        limits = [int(window[1]) // 2] if window else []
+        if not window and name in complaint:
+            limits = [int(number) for number in re.findall(r"(?<![\w.-])\d+(?![\w-])", _message(complaint))]
+        if smaller := [limit for limit in limits if _SMALLEST_CAP <= limit < sent[name]]:
+            self._largest_cap = min(self._largest_cap, max(smaller))
+            return f"replies are capped at {self._largest_cap} tokens"
+        refused = re.search("unsupported|not supported|unknown|unrecognized|not permitted", complaint)
+        if refused and name == self._first_cap_name and name in complaint:
+            self._cap_name = _OTHER_CAP[name]
+            return f"{self._cap_name} is sent for {name}"
+        return None
+
+
+def _message(complaint: str) -> str:
+    """Without the status code that some bodies repeat."""
+    return re.sub(r'"(code|status)":\s*\d+', "", complaint)

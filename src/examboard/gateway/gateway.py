@@ -2,158 +2,188 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from examboard.errors import ExamboardError
 from examboard.gateway.cache import ReplyCache
-from examboard.gateway.calls import PassingFault, Reply, Request, call_id
-from examboard.gateway.embedded.pool import EmbeddedPool
+from examboard.gateway.calls import ModelStopped, PassingFault, Reply, Request, call_id
 from examboard.gateway.embedded.weights import locate
 from examboard.gateway.jobs import in_job_order
-from examboard.gateway.keys import api_key
+from examboard.gateway.ledger import BudgetSpent, Ledger
+from examboard.gateway.prices import Tariff
+from examboard.gateway.switchboard import Switchboard
 from examboard.hashing import digest
-from examboard.progress import Progress, plural
-from examboard.settings.schema import Model
+from examboard.progress import Progress, note, plural
+from examboard.settings.model import Model
 from examboard.vocabulary import Status
-
-if TYPE_CHECKING:
-    from examboard.gateway.endpoint import Endpoint
 
 Input = TypeVar("Input")
 Result = TypeVar("Result")
 
-ENDPOINT_MAX_TOKENS, EMBEDDED_MAX_TOKENS = 8192, 512
-ENDPOINT_CONCURRENCY = 8
-# Enough waiting jobs that an embedded model has a long turn before the next one takes the cores.
-FEWEST_JOBS_ALIVE = 512
+# Most replies fit the first cap, and a budget or a token limit counts the whole cap of a call in flight.
+FIRST_CAP = 2048
+_CAP_GROWTH = 4
+
+
+class CallsMissing(ExamboardError):
+    """Passing faults outlasted their retries."""
 
 
 class Gateway:
-    def __init__(self, models: Mapping[str, Model], cache: Path, *, accept_gaps: bool = False) -> None:
+    def __init__(
+        self,
+        models: Mapping[str, Model],
+        cache: ReplyCache,
+        ledger: Ledger | None = None,
+        *,
+        accept_gaps: bool = False,
+        records: bool = True,
+        account_concurrency: int | None = None,
+    ) -> None:
         self.models = models
-        self.calls_made = 0
-        self._accept_gaps = accept_gaps
-        self._cache = ReplyCache(cache)
+        self.calls_made = self.calls_recalled = 0
+        self._cache, self._accept_gaps, self._records = cache, accept_gaps, records
         self._runner = asyncio.Runner()
-        self._embedded = EmbeddedPool()
-        self._endpoints: dict[str, Endpoint] = {}
+        self._switchboard = Switchboard(models, ledger, account_concurrency)
         self._sources: dict[str, str] = {}
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._used: dict[tuple[str, str], tuple[Request, Reply]] = {}
-        self._gaps: dict[tuple[str, str], PassingFault] = {}
+        self._gaps: Counter[str] = Counter()
+        self._last_faults: dict[str, str] = {}
+        self._stopped: dict[str, ExamboardError] = {}
 
     async def ask(self, slug: str, request: Request) -> Reply:
-        model = self.models[slug]
-        max_tokens = model.max_tokens or (EMBEDDED_MAX_TOKENS if model.embedded else ENDPOINT_MAX_TOKENS)
-        key = call_id(self._source(slug), max_tokens, request)
-        reply = self._cache.get(key)
-        if reply is None:
-            # Equal requests share one call, or a replay could not tell which got which reply.
-            if key not in self._in_flight:
-                self._in_flight[key] = asyncio.create_task(self._call(slug, key, request, max_tokens))
+        """A truncated reply is asked for again with a larger cap, up to the model's ceiling."""
+        replies, missing = self.recall(slug, request)
+        self.calls_recalled += len(replies)
+        while missing:
             try:
-                reply = await self._in_flight[key]
+                replies.append(await self._fetch(slug, request, *missing))
             except PassingFault as fault:
-                self._gaps[key, slug] = fault
+                self._gaps[slug] += 1
+                self._last_faults[slug] = str(fault)
                 if not self._accept_gaps:
                     raise
                 return Reply(Status.FAILED, error=str(fault))
-        self._used[key, slug] = request, reply
-        return reply
+            except ModelStopped as stopped:
+                self._stop(slug, stopped.error)
+                raise
+            self._keep(missing[0], slug, request, replies[-1])
+            missing = self._next_call(slug, request, replies)
+        return final(replies)
 
-    def map(self, label: str, job: Callable[[Input], Awaitable[Result]], inputs: Sequence[Input]) -> Iterator[Result]:
-        """Run `job` on every input. A passing fault ends its own job; the others finish before it is raised."""
+    def recall(self, slug: str, request: Request) -> tuple[list[Reply], tuple[str, int] | None]:
+        """The cached replies to a request, and the id and cap of the call that it still needs, if any."""
+        replies: list[Reply] = []
+        while (call := self._next_call(slug, request, replies)) and (reply := self._cache.get(call[0])):
+            self._keep(call[0], slug, request, reply)
+            replies.append(reply)
+        return replies, call
+
+    def map(
+        self,
+        label: str,
+        job: Callable[[Input], Awaitable[Result]],
+        inputs: Sequence[Input],
+        lane: Callable[[Input], Hashable] = lambda _: None,
+    ) -> Iterator[Result]:
+        """Run `job` on every input. `lane` names the model that a job mostly waits for.
+
+        A model's fault ends only the jobs that need it. The others finish before it is raised.
+        """
         progress = Progress(label, len(inputs))
+        failures = 0
 
         async def attempt(given: Input) -> list[Result]:
+            nonlocal failures
             try:
                 return [await job(given)]
-            except PassingFault:
+            except (PassingFault, ModelStopped):
+                failures += 1
                 return []
             finally:
-                progress.update(progress.done + 1, len(self._gaps))
+                progress.update(progress.done + 1, self._gaps.total() if self._accept_gaps else failures)
 
-        places = sum(model.concurrency or ENDPOINT_CONCURRENCY for model in self.models.values())
         with progress:
-            for result in in_job_order(self._runner, attempt, inputs, max(FEWEST_JOBS_ALIVE, 4 * places)):
+            for result in in_job_order(self._runner, attempt, inputs, lane):
                 yield from result
-            if self._gaps and not self._accept_gaps:
-                raise ExamboardError(self._explain_gaps())
-
-    def refill(self, recorded: Iterable[Mapping[str, Any]]) -> None:
-        names = [field.name for field in fields(Reply)]
-        self._cache.refill((row["call_id"], Reply(**{name: row[name] for name in names})) for row in recorded)
+            if failures:
+                raise self._why_unfinished()
 
     def record(self) -> list[dict[str, Any]]:
         """The calls used so far, in an order that does not depend on timing."""
+        tariffs = {slug: Tariff(model) for slug, model in self.models.items()}
         return [
-            {
-                "call_id": key,
-                "model": slug,
-                "purpose": request.purpose,
-                "request": request.as_json(),
-                **vars(reply),
-            }
+            {"call_id": key, "model": slug, "purpose": request.purpose, "request": request.as_json()}
+            | vars(reply)
+            | {"cost": tariffs[slug].of_reply(reply)}
             for (key, slug), (request, reply) in sorted(self._used.items())
         ]
 
-    def hang_up(self) -> None:
-        """End the connections and embedded servers. The next call that misses the cache opens new ones."""
-
-        async def end_all() -> None:
-            while self._endpoints:
-                await self._endpoints.popitem()[1].close()
-            await self._embedded.close()
-
-        self._runner.run(end_all())
-
     def close(self) -> None:
         with self._runner:
-            self.hang_up()
-        self._cache.close()
+            self._runner.run(self._switchboard.close())
+
+    def _next_call(self, slug: str, request: Request, replies: list[Reply]) -> tuple[str, int] | None:
+        ceiling = self.models[slug].ceiling
+        if not replies:
+            return call_id(self._source(slug), request, None), min(FIRST_CAP, ceiling)
+        cap = replies[-1].max_tokens or ceiling
+        if replies[-1].status is Status.TRUNCATED and cap < ceiling:
+            return call_id(self._source(slug), request, cap), min(_CAP_GROWTH * cap, ceiling)
+        return None
+
+    def _keep(self, key: str, slug: str, request: Request, reply: Reply) -> None:
+        if self._records:
+            self._used[key, slug] = request, reply
 
     def _source(self, slug: str) -> str:
         if slug not in self._sources:
             model = self.models[slug]
-            self._sources[slug] = (
-                locate(model).identity if model.embedded else digest(model.base_url, model.model, model.revision)
-            )
+            origin = locate(model).identity if model.embedded else (model.base_url, model.model, model.revision)
+            self._sources[slug] = digest(origin, model.system_prompt, model.headers, model.body, model.answer_path)
         return self._sources[slug]
 
-    async def _call(self, slug: str, key: str, request: Request, max_tokens: int) -> Reply:
-        model = self.models[slug]
-        if model.embedded:
-            reply = await self._embedded.send(slug, model, request, max_tokens, seed=int(key[-7:], 16))
-        else:
-            reply = await self._endpoint(slug).send(request, max_tokens)
-        self.calls_made += 1
-        reply = self._cache.commit(key, reply)
-        del self._in_flight[key]
-        return reply
+    async def _fetch(self, slug: str, request: Request, key: str, max_tokens: int) -> Reply:
+        """Equal requests share one call, or a replay could not tell which got which reply."""
 
-    def _endpoint(self, slug: str) -> "Endpoint":
-        if slug not in self._endpoints:
-            model = self.models[slug]
-            key = api_key(slug, model)
-            # Importing the client takes a second, which a run served by the cache need not pay.
-            from examboard.gateway.endpoint import Endpoint
+        async def call() -> Reply:
+            try:
+                reply = await self._switchboard.send(slug, request, max_tokens, key)
+                self.calls_made += 1
+                return self._cache.commit(key, reply)
+            except ExamboardError:
+                # A reply that cannot be stored would be paid for in vain.
+                for other in self._in_flight.keys() - {key}:
+                    self._in_flight[other].cancel()
+                raise
+            finally:
+                del self._in_flight[key]
 
-            concurrency = model.concurrency or ENDPOINT_CONCURRENCY
-            self._endpoints[slug] = Endpoint(slug, model, model.base_url, key, concurrency)
-        return self._endpoints[slug]
+        if key not in self._in_flight:
+            self._in_flight[key] = asyncio.create_task(call())
+        return await self._in_flight[key]
 
-    def _explain_gaps(self) -> str:
-        counts = Counter(slug for _, slug in self._gaps)
-        latest = {slug: fault for (_, slug), fault in self._gaps.items()}
-        causes = [f"{plural(counts[slug], 'call')} failed. {latest[slug]}" for slug in sorted(counts)]
-        return "\n".join(
-            [
-                *causes,
-                "Check that the endpoint is up and that base_url is right, then run again: only the missing "
-                "calls are made.",
-                "To go on without them, set `accept_gaps: true` in params.yaml.",
+    def _stop(self, slug: str, error: ExamboardError) -> None:
+        if slug not in self._stopped and self._in_flight and not isinstance(error, BudgetSpent):
+            note(f"{slug} cannot go on; the cause follows when the other calls are done.")
+        self._stopped.setdefault(slug, error)
+
+    def _why_unfinished(self) -> ExamboardError:
+        """One error that tells every cause. Its type is that of the one most in need of the user."""
+        stops = sorted(self._stopped.values(), key=lambda error: (-error.exit_code, isinstance(error, BudgetSpent)))
+        spent = [error for error in stops if isinstance(error, BudgetSpent)]
+        lines = [str(error) for error in stops if error not in spent[1:]]
+        if self._gaps and not self._accept_gaps:
+            lines += [
+                f"{plural(n, 'call')} failed. {self._last_faults[slug]}" for slug, n in sorted(self._gaps.items())
             ]
-        )
+            lines.append("Check that the endpoint is up and its address right. A rerun makes only the missing calls.")
+        return (type(stops[0]) if stops else CallsMissing)("\n".join(lines))
+
+
+def final(replies: list[Reply]) -> Reply:
+    """If the endpoint refused the larger cap, the truncated reply stands."""
+    refused = len(replies) > 1 and replies[-1].status is Status.FAILED
+    return replies[-2 if refused else -1]

@@ -1,37 +1,42 @@
 """The one seam between synchronous stages and the small async functions that handle one item each."""
 
 import asyncio
-from collections import deque
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Sequence
 from typing import TypeVar
 
 Input = TypeVar("Input")
 Result = TypeVar("Result")
 
+JOBS_IN_A_LANE, JOBS_IN_ALL = 1024, 16_384
+_SECONDS_BETWEEN_YIELDS = 0.1
+
 
 def in_job_order(
-    runner: asyncio.Runner, job: Callable[[Input], Awaitable[Result]], inputs: Iterable[Input], limit: int
+    runner: asyncio.Runner,
+    job: Callable[[Input], Awaitable[Result]],
+    inputs: Sequence[Input],
+    lane: Callable[[Input], Hashable],
 ) -> Iterator[Result]:
-    """Keep up to `limit` jobs alive and yield their results in order.
+    """Keep a bounded number of jobs alive and yield their results in order. The first error ends them all.
 
-    A job's place is handed on when it ends, not when its turn to be yielded comes, so a slow reply holds
-    up nobody else. The first error ends them all.
+    A job's place is handed on when it ends, not when its turn to be yielded comes, so a slow reply holds up
+    nobody else. Each lane has places of its own, so neither does a slow model.
     """
+    lanes: dict[Hashable, deque[int]] = defaultdict(deque)
+    for position, given in enumerate(inputs):
+        lanes[lane(given)].append(position)
+    finished: dict[int, Result] = {}
+
+    async def work(waiting: deque[int]) -> None:
+        while waiting:
+            position = waiting.popleft()
+            finished[position] = await job(inputs[position])
+
+    places = min(JOBS_IN_A_LANE, JOBS_IN_ALL // max(1, len(lanes)))
     loop = runner.get_loop()
-    waiting = iter(inputs)
-    results: deque[asyncio.Future[Result]] = deque()
-
-    async def work() -> None:
-        for given in waiting:
-            result = loop.create_future()
-            results.append(result)
-            result.set_result(await job(given))
-
-    everyone = asyncio.gather(*(workers := [loop.create_task(work()) for _ in range(limit)]))
-
-    async def next_result() -> None:
-        await asyncio.sleep(0)
-        await asyncio.wait([everyone, *([results[0]] if results else [])], return_when=asyncio.FIRST_COMPLETED)
+    workers = [loop.create_task(work(each)) for each in lanes.values() for _ in range(min(places, len(each)))]
+    everyone = asyncio.gather(*workers)
 
     async def stop() -> None:
         for worker in workers:
@@ -39,13 +44,11 @@ def in_job_order(
         await asyncio.gather(everyone, *workers, return_exceptions=True)
 
     try:
-        while results or not everyone.done():
-            if results and results[0].done():
-                yield results.popleft().result()
-            else:
-                runner.run(next_result())
+        for position in range(len(inputs)):
+            while position not in finished:
+                runner.run(asyncio.wait([everyone], timeout=_SECONDS_BETWEEN_YIELDS))
                 if everyone.done():
                     everyone.result()
-        everyone.result()
+            yield finished.pop(position)
     finally:
         runner.run(stop())

@@ -1,5 +1,6 @@
 """How a question is put to a model."""
 
+from dataclasses import replace
 from string import ascii_uppercase
 
 from examboard.gateway.calls import Request
@@ -37,7 +38,7 @@ def instructions(kind: Kind, settings: Settings) -> str:
 def answer_request(item: Item, settings: Settings) -> Request:
     prompt = instructions(item.kind, settings)
     if not settings.brief or item.kind is Kind.OPEN:
-        return Request("answer", chat(prompt, inert(shown(item))))
+        return Request("answer_open" if item.kind is Kind.OPEN else "answer", chat(prompt, inert(shown(item))))
     # Very small models are at chance when asked for a letter, so they choose among the options' texts.
     if item.kind is Kind.CHOICE:
         question, answer = f"{item.question}\nOptions: {'; '.join(item.choices)}", one_of(item.choices)
@@ -46,3 +47,8 @@ def answer_request(item: Item, settings: Settings) -> Request:
     return Request(
         "answer", chat(prompt, *_BRIEF_EXAMPLES.get(item.kind, ()), inert(question)), schema=record(answer=answer)
     )
+
+
+def exam_request(item: Item, settings: Settings, candidate: str) -> Request:
+    temperature = settings.models[candidate].temperature
+    return replace(answer_request(item, settings), temperature=temperature, draw=settings.sitting)

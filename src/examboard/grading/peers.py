@@ -16,9 +16,12 @@ class Peers:
     def related(self, first: str, second: str) -> bool:
         return self._families[first] == self._families[second]
 
+    def outside_judges(self, *candidates: str) -> list[str]:
+        return [judge for judge in self.judges if not any(self.related(judge, each) for each in candidates)]
+
     def outside_judge(self, item: Item, *candidates: str) -> str | None:
         """A judge from none of the candidates' families, drawn for this item."""
-        outside = [judge for judge in self.judges if not any(self.related(judge, each) for each in candidates)]
+        outside = self.outside_judges(*candidates)
         return pick(outside, "judge", item.item_id) if outside else None
 
 

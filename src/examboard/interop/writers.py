@@ -7,9 +7,10 @@ import json
 import math
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
+from itertools import chain
 from typing import IO, cast
 
 import numpy as np
@@ -26,10 +27,18 @@ _FORMULA = re.compile(FORMULA_START)
 _SIGNED_NUMBER = re.compile(r"[+-]\d[\d.,/]*(?:[eE][+-]?\d+)?%?|-", re.ASCII)
 
 
+Blocks = Iterable[pd.DataFrame]
+
+
 def write_table(table: pd.DataFrame, destination: Destination) -> None:
+    write_blocks([table], destination)
+
+
+def write_blocks(blocks: Blocks, destination: Destination) -> None:
+    """A table too large to hold, as at least one block of rows. All have the same columns."""
     write = _WRITERS[destination.format]
     if destination.path is None:
-        write(table, sys.stdout.buffer)
+        write(blocks, sys.stdout.buffer)
         sys.stdout.buffer.flush()
         return
     try:
@@ -38,7 +47,7 @@ def write_table(table: pd.DataFrame, destination: Destination) -> None:
             scratch.open("wb") as file,
             gzip.GzipFile("", "wb", 6, file, mtime=0) if destination.gzipped else nullcontext(file) as stream,
         ):
-            write(table, cast(IO[bytes], stream))
+            write(blocks, cast(IO[bytes], stream))
     except OSError as error:
         raise InputError(
             f"{destination.path} cannot be written ({error.strerror or error}). "
@@ -68,28 +77,30 @@ def _plain(value: object) -> object:
             return None if value is pd.NA or value is pd.NaT else value
 
 
-def _rows(table: pd.DataFrame) -> Iterator[tuple[object, ...]]:
-    for start in range(0, len(table), 10_000):
-        block = table.iloc[start : start + 10_000]
-        yield from zip(*(_values(column) for _, column in block.items()), strict=True)
+def _names_and_rows(blocks: Blocks) -> tuple[list[str], Iterator[tuple[object, ...]]]:
+    rest = iter(blocks)
+    first = next(rest)
+    parts = (block.iloc[at : at + 10_000] for block in chain([first], rest) for at in range(0, len(block), 10_000))
+    rows = (zip(*(_values(column) for _, column in part.items()), strict=True) for part in parts)
+    return [str(name) for name in first.columns], chain.from_iterable(rows)
 
 
-def _records(table: pd.DataFrame) -> Iterator[bytes]:
-    names = [str(name) for name in table.columns]
-    for row in _rows(table):
+def _records(blocks: Blocks) -> Iterator[bytes]:
+    names, rows = _names_and_rows(blocks)
+    for row in rows:
         record = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=as_text)
         # Some readers of JSON Lines take these for line ends.
         yield re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", record).encode()
 
 
-def _write_json_lines(table: pd.DataFrame, stream: IO[bytes]) -> None:
-    for record in _records(table):
+def _write_json_lines(blocks: Blocks, stream: IO[bytes]) -> None:
+    for record in _records(blocks):
         stream.write(record + b"\n")
 
 
-def _write_json(table: pd.DataFrame, stream: IO[bytes]) -> None:
+def _write_json(blocks: Blocks, stream: IO[bytes]) -> None:
     stream.write(b"[")
-    for position, record in enumerate(_records(table)):
+    for position, record in enumerate(_records(blocks)):
         stream.write((b",\n" if position else b"\n") + record)
     stream.write(b"\n]\n")
 
@@ -100,16 +111,27 @@ def _inert(value: object) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
-def _write_delimited(separator: str, table: pd.DataFrame, stream: IO[bytes]) -> None:
+def _write_delimited(separator: str, blocks: Blocks, stream: IO[bytes]) -> None:
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     writer = csv.writer(text, delimiter=separator)
-    writer.writerow(map(_inert, table.columns))
-    writer.writerows(map(_inert, row) for row in _rows(table))
+    names, rows = _names_and_rows(blocks)
+    writer.writerow(map(_inert, names))
+    writer.writerows(map(_inert, row) for row in rows)
     text.detach()
 
 
-def _write_parquet(table: pd.DataFrame, stream: IO[bytes]) -> None:
-    pq.write_table(pa.table({str(name): _arrow(column) for name, column in table.items()}), stream)
+def _write_parquet(blocks: Blocks, stream: IO[bytes]) -> None:
+    tables = (pa.table({str(name): _arrow(column) for name, column in block.items()}) for block in blocks)
+    first = next(tables)
+    with pq.ParquetWriter(stream, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def with_fixed_types(table: pd.DataFrame) -> pd.DataFrame:
+    """Any rows of the result have the same Parquet types, which blocks of one file must."""
+    mixed = [name for name, column in table.items() if column.dtype == object]
+    return table.assign(**{str(name): pd.arrays.ArrowExtensionArray(_arrow(table[name])) for name in mixed})
 
 
 def _arrow(column: pd.Series) -> pa.Array:
@@ -127,13 +149,14 @@ def _arrow(column: pd.Series) -> pa.Array:
     return pa.array([None if value is None else as_text(value) for value in values], pa.string())
 
 
-def _write_workbook(table: pd.DataFrame, stream: IO[bytes]) -> None:
+def _write_workbook(blocks: Blocks, stream: IO[bytes]) -> None:
     from examboard.interop.workbook import write_workbook
 
-    write_workbook([str(name) for name in table.columns], list(_rows(table)), stream)
+    names, rows = _names_and_rows(blocks)
+    write_workbook(names, list(rows), stream)
 
 
-_WRITERS: dict[str, Callable[[pd.DataFrame, IO[bytes]], None]] = {
+_WRITERS: dict[str, Callable[[Blocks, IO[bytes]], None]] = {
     "jsonl": _write_json_lines,
     "json": _write_json,
     "csv": partial(_write_delimited, ","),

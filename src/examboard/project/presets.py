@@ -30,6 +30,7 @@ class Entry:
 class Layout:
     entries: list[Entry]
     first_try: bool = False
+    hosted: bool = False
 
     @property
     def complete(self) -> bool:
@@ -69,14 +70,16 @@ def plan(preset: Preset | None, models: list[str], base_urls: list[str]) -> Layo
         # The project is another folder, from which a relative path would lead nowhere.
         name = str(Path(model).resolve()) if url == "embedded" and Path(model).is_file() else model
         entries.append(_entry(_slug(model, [entry.slug for entry in entries]), name, url))
-    return Layout(entries)
+    return Layout(entries, hosted=preset is Preset.HOSTED or all(entry.api_key_env for entry in entries))
 
 
 def _without_models(preset: Preset) -> Layout:
     if preset is Preset.EMBEDDED:
         return Layout([_entry(slug, model, "embedded") for slug, model in _FIRST_TRY.items()], first_try=True)
     if preset is Preset.HOSTED:
-        return Layout([_entry(family, "", _PROVIDERS[family][0]) for family in ("gpt", "claude", "gemini")])
+        return Layout(
+            [_entry(family, "", _PROVIDERS[family][0]) for family in ("gpt", "claude", "gemini")], hosted=True
+        )
     return Layout([_entry(slug, "", _PRESET_URLS[preset]) for slug in ("first", "second", "third")])
 
 
@@ -133,12 +136,18 @@ def params_yaml(layout: Layout, subject: str, size: int | None) -> str:
             lines.append("    # api_key_env: MY_API_KEY")
         lines.append("    roles: [generator, candidate, judge]")
         if layout.first_try:
-            lines.append("    concurrency: 1")
+            lines += ["    concurrency: 1", "    max_tokens: 256"]
+    if layout.hosted:
+        lines += [
+            "",
+            "# US dollars. The run stops before it could spend more; `examboard check` estimates the need.",
+            "budget: 20",
+        ]
     return "\n".join([*lines, _FIRST_TRY_SETTINGS if layout.first_try else _USUAL_SETTINGS, _COMMON_SETTINGS])
 
 
 _FIRST_TRY_SETTINGS = """
-# These keep a first try short. Remove them, and `concurrency` above, when you move to larger models.
+# These keep a first try short. For larger models remove them, and `concurrency` and `max_tokens` above.
 brief: true
 topics: {count: 4}
 followups: {enabled: true, items: 3}

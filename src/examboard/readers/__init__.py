@@ -2,7 +2,7 @@
 
 from examboard.readers.items import read_items
 from examboard.readers.ratings import aspects, read_ratings
-from examboard.readers.replies import read_replies
+from examboard.readers.replies import read_answers, read_replies
 from examboard.readers.results import read_families, read_results
 from examboard.readers.table import Reading
 from examboard.readers.topics import read_topics
@@ -10,6 +10,7 @@ from examboard.readers.topics import read_topics
 __all__ = [
     "Reading",
     "aspects",
+    "read_answers",
     "read_families",
     "read_items",
     "read_ratings",

@@ -50,7 +50,7 @@ ITEMS = Layout(
 )
 
 
-def read_items(path: Path) -> Reading:
+def read_items(path: Path, *, keep_other_columns: bool = False) -> Reading:
     """`item_id, kind, question, choices, label`, and whichever descriptive columns the file has."""
     table = read_table(path, ITEMS)
     table.text("question", required=True)
@@ -63,6 +63,8 @@ def read_items(path: Path) -> Reading:
     for column in DESCRIPTIVE:
         if column.name in table:
             items[column.name] = table.text(column.name).replace("", None)
-    if unused := table.unused():
+    if keep_other_columns:
+        items = items.join(table.cells[[name for name in table.unused() if name not in items]])
+    elif unused := table.unused():
         table.source.note(f"not part of an item, and left out: {', '.join(map(quoted, unused[:20]))}.")
     return table.reading(items, published.name)

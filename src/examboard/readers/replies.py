@@ -29,6 +29,24 @@ REPLIES = Layout(
     (ITEM_ID, MODEL, Column("kind"), QUESTION, *CHOICES, _REPLY, _LABEL, Column("status")),
     MAX_SCORE_ROWS,
 )
+_ANSWERS = Layout("replies", (ITEM_ID, MODEL, QUESTION, _REPLY), MAX_SCORE_ROWS)
+
+
+def read_answers(path: Path, model: str) -> Reading:
+    """One model's replies to an exam that we already have: `reply`, with `item_id` or else `question`."""
+    table = read_table(path, _ANSWERS)
+    key = "item_id" if "item_id" in table else "question"
+    if key not in table:
+        raise table.source.error(_ANSWERS.explain_missing(ITEM_ID, table.cells.columns))
+    keys = table.ids(key) if key == "item_id" else table.text(key).map(lambda text: " ".join(text.split()))
+    answers = pd.DataFrame({key: keys, "reply": _replies(table)})
+    if "model" in table and (models := read_names(table, ("model",))["model"]).nunique() > 1:
+        if model not in set(models):
+            raise table.source.error(f"it holds several models' replies, and none is {quoted(model)}.")
+        answers = answers[models == model]
+    if (row := first_row(answers.duplicated(key))) is not None:
+        raise table.source.error("this item has a reply already. Keep one.", row)
+    return table.reading(answers)
 
 
 def read_replies(path: Path, language: str | None = None) -> Reading:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from examboard.progress import dollars
 from examboard.report.summary import percent, verdict
 from examboard.vocabulary import Calibration
 
@@ -24,7 +25,7 @@ def render(subject: str, tables: Mapping[str, pd.DataFrame], usage: pd.DataFrame
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"percent": percent, "points": _points, "thousands": "{:,}".format}
+    environment.filters |= {"percent": percent, "points": _points, "dollars": dollars, "thousands": "{:,}".format}
     leaderboard, items = tables["ensemble/leaderboard"], tables["labels/items"]
     return environment.get_template("page.html.jinja").render(
         subject=subject,

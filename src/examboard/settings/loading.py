@@ -13,7 +13,9 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from examboard.errors import InputError
-from examboard.settings.schema import Model, Section, Settings
+from examboard.settings.model import Model, Price
+from examboard.settings.schema import Settings
+from examboard.settings.section import Scalar, Section
 
 FILE_NAME = "params.yaml"
 _OTHER_NAMES = {"api_key": "api_key_env", "key": "api_key_env", "url": "base_url", "name": "model"}
@@ -22,9 +24,16 @@ _OTHER_NAMES = {"api_key": "api_key_env", "key": "api_key_env", "url": "base_url
 class _TextConstructor(SafeConstructor):
     """Leaves scalars as typed and lets the schema convert them, so that a model `4.10` stays `4.10`."""
 
+    def construct_as_typed(self, node: Any) -> Scalar:
+        scalar = Scalar(self.construct_scalar(node))
+        scalar.value = (
+            str(scalar) if "timestamp" in node.tag else SafeConstructor.yaml_constructors[node.tag](self, node)
+        )
+        return scalar
+
 
 for _tag in ("int", "float", "bool", "timestamp"):
-    _TextConstructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _TextConstructor.construct_scalar)
+    _TextConstructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _TextConstructor.construct_as_typed)
 
 
 def load_settings(project: Path) -> Settings:
@@ -45,11 +54,15 @@ def parse_settings(text: str) -> Settings:
         given = yaml.load(text)
     except YAMLError as error:
         raise InputError(_explain_syntax(error)) from None
+    return validated({} if given is None else given, f"{FILE_NAME} needs mending")
+
+
+def validated(given: object, heading: str) -> Settings:
     try:
-        return Settings.model_validate({} if given is None else given)
+        return Settings.model_validate(given)
     except ValidationError as error:
         problems = "\n".join(f"  {line}" for line in _explain_all(error.errors()))
-        raise InputError(f"{FILE_NAME} needs mending:\n{problems}") from None
+        raise InputError(f"{heading}:\n{problems}") from None
 
 
 def _explain_syntax(error: YAMLError) -> str:
@@ -106,7 +119,7 @@ def _section(place: Sequence[Any]) -> type[Section]:
     if len(place) == 1:
         return Settings
     if place[0] == "models":
-        return Model
+        return Price if len(place) > 3 else Model
     section: type[Section] = Settings.model_fields[place[0]].annotation  # type: ignore[assignment]
     return section
 

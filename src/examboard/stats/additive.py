@@ -28,7 +28,7 @@ class AdditiveFit:
         self._solver = pinv(information, rtol=_TOLERANCE) @ weighted
         # A cell can be predicted when no change that leaves the fitted cells alone can move it.
         freedom = self._design @ null_space(information, rcond=_TOLERANCE)
-        self.identified: Mask = (np.abs(freedom) < 1e-6).all(axis=1).reshape(self._shape)
+        self.identified: Mask = np.abs(freedom).sum(axis=1).reshape(self._shape) < 1e-6
 
     def predict(self, logits: Array) -> Array:
         """Any axes before the factors' are resamples."""

@@ -13,6 +13,10 @@ def _difference(name: str, *, optional: bool = False) -> Column:
     return Column(name, NUMBER, optional, between=(-1, 1))
 
 
+def _amount(name: str) -> Column:
+    return Column(name, NUMBER, optional=True, between=(0, None))
+
+
 def _count(name: str, *, optional: bool = False) -> Column:
     return Column(name, INTEGER, optional, between=(0, None))
 
@@ -45,8 +49,12 @@ def _calls(stage: str) -> Table:
         *(Column(name) for name in ("call_id", "model", "purpose", "request")),
         _STATUS,
         Column("text"),
-        *(Column(name, optional=True) for name in ("reasoning", "error", "served_model")),
-        *(_count(name, optional=True) for name in ("prompt_tokens", "cached_tokens", "completion_tokens")),
+        *(Column(name, optional=True) for name in ("reasoning", "error", "notes", "served_model")),
+        *(
+            _count(name, optional=True)
+            for name in ("max_tokens", "prompt_tokens", "cached_tokens", "cache_write_tokens", "completion_tokens")
+        ),
+        *(_amount(name) for name in ("billed", "cost")),
         Column("latency", NUMBER, between=(0, None)),
         Column("date", DATE),
     )
@@ -195,6 +203,7 @@ _RESULTS = (
             *(_share(name, optional=True) for name in ("by_rule", "by_judges", "win_rate")),
             *(_share(name, optional=True) for name in ("first_round", "followup_given_first", "both_rounds")),
             *(_count(name) for name in ("items", "forfeited", "missing")),
+            *(_amount(name) for name in ("cost", "latency")),
         ),
         key=("model",),
         rules=(rules.INTERVAL_ORDERED,),
@@ -231,11 +240,6 @@ _RESULTS = (
     Table("ensemble/warnings", (Column("warning"),), key=("warning",)),
 )
 
-_CALLS = tuple(
-    map(
-        _calls,
-        ("topics", "questions", "paraphrase", "labels", "answers", "scores", "followups", "comparisons"),
-    )
-)
+CALLING_STAGES = ("topics", "questions", "paraphrase", "labels", "answers", "scores", "followups", "comparisons")
 
-TABLES = {table.name: table for table in (*_WRITING, *_GRADING, *_RESULTS, *_CALLS)}
+TABLES = {table.name: table for table in (*_WRITING, *_GRADING, *_RESULTS, *map(_calls, CALLING_STAGES))}

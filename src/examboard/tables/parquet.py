@@ -26,10 +26,11 @@ def encode(data: pa.Table) -> bytes:
     return bytes(sink.getvalue())
 
 
-def read(table: Table, project: Path) -> pa.Table:
+def read(table: Table, project: Path, only: list[str] | None = None) -> pa.Table:
+    wanted = [column for column in table.columns if only is None or column.name in only]
     remedy = f"Restore it with `dvc checkout`, or write it again with `dvc repro {table.path.parent.name}`."
     try:
-        stored = pq.ParquetFile(project / table.path).read()
+        stored = pq.ParquetFile(project / table.path).read(only)
     except FileNotFoundError:
         raise ExamboardError(f"{table.path} is missing.\n{remedy}") from None
     except (pa.ArrowException, OSError):
@@ -39,7 +40,7 @@ def read(table: Table, project: Path) -> pa.Table:
     if version > table.version:
         raise ExamboardError(f"{table.path} is in format {version}, from a newer examboard. Upgrade to read it.")
     columns = []
-    for column in table.columns:
+    for column in wanted:
         if column.name not in stored.column_names:
             raise ExamboardError(f"{table.path} has no column {column.name}.\n{remedy}")
         values = stored[column.name]
@@ -50,4 +51,4 @@ def read(table: Table, project: Path) -> pa.Table:
             raise ExamboardError(
                 f"{table.path} has {values.type} in column {column.name}, not {column.type}.\n{remedy}"
             ) from None
-    return pa.table(columns, schema=table.schema)
+    return pa.table(columns, names=[column.name for column in wanted])

@@ -22,7 +22,7 @@ def _label_among_choices(items: pd.DataFrame, _: Frames) -> "pd.Series[bool]":
 def _attempts_accounted_for(drafts: pd.DataFrame, related: Frames) -> "pd.Series[bool]":
     rejected = related["questions/rejects"].groupby(["generator", "slot"]).size()
     slots = pd.MultiIndex.from_frame(drafts[["generator", "slot"]])
-    return drafts["attempt"].eq(rejected.reindex(slots, fill_value=0).to_numpy())
+    return drafts["attempt"].eq(rejected.reindex(slots, fill_value=0).set_axis(drafts.index))
 
 
 def _score_fits_status(scores: pd.DataFrame, _: Frames) -> "pd.Series[bool]":

@@ -33,7 +33,7 @@ def write_banks(
 
     label, unfilled = "Writing items", list(slots)
     while unfilled:
-        list(gateway.map(label, try_until_valid, unfilled))
+        list(gateway.map(label, try_until_valid, unfilled, lane=lambda slot: slot.generator))
         _reject_duplicates(tried)
         label = "Replacing duplicates"
         unfilled = [s for s in slots if isinstance(tried[s][-1], Rejected) and len(tried[s]) < ATTEMPTS]

@@ -72,10 +72,12 @@ async def draft(
 
 
 def _request(settings: Settings, slot: Slot, attempt: int, topic: str, skill: str | None) -> Request:
-    repeat = f"{slot.generator}/{slot.index}/{attempt}"
+    repeat = f"{slot.generator}/{slot.index}"
     if settings.brief:
         messages, schema = brief_drafting.prompt(settings, slot.kind, topic)
-        return Request(f"write_{slot.kind}", messages, brief_drafting.TEMPERATURE, schema, repeat, settings.seed)
+        return Request(
+            f"write_{slot.kind}", messages, brief_drafting.TEMPERATURE, schema, repeat, settings.seed, attempt
+        )
     wrong = {"wrong": several(text(), WRONG_ANSWERS)} if slot.kind is Kind.CHOICE else {}
     schema = record(question=text(), reasoning=text(), answer=text(), **wrong)
     instructions = _WRITE.format(
@@ -87,7 +89,7 @@ def _request(settings: Settings, slot: Slot, attempt: int, topic: str, skill: st
     # The number keeps two slots with equal attributes apart, even at an endpoint that caches replies.
     number = f"Question {slot.index + 1}, version {attempt + 1}, of paper {settings.seed + 1}."
     turn = "\n".join([tagged("topic", topic), *([tagged("skill", skill)] if skill else []), number])
-    return Request(f"write_{slot.kind}", chat(instructions, turn), 1.0, schema, repeat, settings.seed)
+    return Request(f"write_{slot.kind}", chat(instructions, turn), 1.0, schema, repeat, settings.seed, attempt)
 
 
 def _parse(found: Mapping[str, Any], slot: Slot, attempt: int, topic: str) -> Item | Reason:

@@ -51,7 +51,7 @@ async def reword(gateway: Gateway, settings: Settings, item: Item, paraphraser: 
     messages = chat(prompt, *(_EXAMPLE_TURNS if settings.brief else ()), tagged("question", item.question))
     schema = record(question=text(QUESTION if settings.brief else None))
     for attempt in range(2):
-        request = Request("paraphrase", messages, 1.0 if attempt else 0.7, schema, attempt, settings.seed)
+        request = Request("paraphrase", messages, 1.0 if attempt else 0.7, schema, draw=settings.seed, attempt=attempt)
         question = read_text(read_loosely(await gateway.ask(paraphraser, request)).get("question")) or ""
         objection = objection_to(item, question, close=settings.brief)
         if objection is None:

@@ -8,18 +8,18 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import asdict, dataclass, replace
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import psutil
 
 from examboard.errors import ExamboardError, InputError
-from examboard.gateway.calls import Reply, Request
+from examboard.gateway.account import Account
+from examboard.gateway.calls import ModelStopped, Reply, Request
+from examboard.gateway.channel import Channel
 from examboard.gateway.embedded.weights import Weights, locate
+from examboard.gateway.keys import Secrets
 from examboard.progress import Progress, note
-from examboard.settings.schema import Model
-
-if TYPE_CHECKING:
-    from examboard.gateway.endpoint import Endpoint
+from examboard.settings.model import Model
 
 SLOTS = 4
 SPARE_MEMORY = 3 * 2**30
@@ -28,12 +28,12 @@ SPARE_MEMORY = 3 * 2**30
 @dataclass
 class _Server:
     process: asyncio.subprocess.Process
-    endpoint: "Endpoint | None" = None
+    channel: Channel | None = None
     on_gpu: bool = False
 
     async def stop(self) -> None:
-        if self.endpoint:
-            await self.endpoint.close()
+        if self.channel:
+            await self.channel.transport.close()
         with suppress(ProcessLookupError):
             self.process.kill()
         await self.process.communicate()
@@ -42,17 +42,25 @@ class _Server:
 class EmbeddedPool:
     def __init__(self) -> None:
         self._servers: dict[str, _Server] = {}
+        self._broken: dict[str, ExamboardError] = {}
         self._starting = asyncio.Lock()
         self._turn_ended = asyncio.Condition()
         self._whose_turn = ""
         self._calls_in_turn = 0
 
-    async def send(self, slug: str, model: Model, request: Request, max_tokens: int, seed: int) -> Reply:
+    async def send(self, slug: str, model: Model, request: Request, max_tokens: int, call_id: str) -> Reply:
         async with self._turn(slug):
             async with self._starting:
-                server = self._servers.get(slug) or await self._start(slug, model, max_tokens)
-            assert server.endpoint
-            reply = await server.endpoint.send(request, max_tokens, seed=seed)
+                if slug not in self._servers and slug not in self._broken:
+                    try:
+                        await self._start(slug, model)
+                    except ExamboardError as error:
+                        self._broken[slug] = error
+            if slug in self._broken:
+                raise ModelStopped(self._broken[slug])
+            channel = self._servers[slug].channel
+            assert channel
+            reply = await channel.send(request, max_tokens, call_id)
         # The server names the model by its path, which means nothing on another machine.
         return replace(reply, served_model=locate(model).identity)
 
@@ -74,12 +82,12 @@ class EmbeddedPool:
                 async with self._turn_ended:
                     self._turn_ended.notify_all()
 
-    async def _start(self, slug: str, model: Model, max_tokens: int) -> _Server:
+    async def _start(self, slug: str, model: Model) -> None:
         weights = locate(model)
         if not self._has_room_for(weights):
             await self.close()
         key, slots = secrets.token_urlsafe(32), model.concurrency or SLOTS
-        order = {"weights": asdict(weights), "key": key, "slots": slots, "max_tokens": max_tokens}
+        order = {"weights": asdict(weights), "key": key, "slots": slots, "max_tokens": model.ceiling}
         with tempfile.TemporaryFile() as log:
             process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-m", "examboard.gateway.embedded.server"),
@@ -91,16 +99,16 @@ class EmbeddedPool:
             process.stdin.write(f"{json.dumps(order, default=str)}\n".encode())
             server = _Server(process)
             try:
-                from examboard.gateway.endpoint import Endpoint
+                from examboard.gateway.chat import ChatEndpoint
 
                 ready = await _wait_until_ready(slug, process, log)
             except BaseException:
                 await server.stop()
                 raise
-        server.endpoint = Endpoint(slug, model, f"{ready['address']}/v1", key, slots)
+        endpoint = ChatEndpoint(slug, model, f"{ready['address']}/v1", Secrets(key))
+        server.channel = Channel(slug, model.model_copy(update={"concurrency": slots}), endpoint, Account(), None)
         server.on_gpu = ready["on_gpu"]
         self._servers[slug] = server
-        return server
 
     def _has_room_for(self, weights: Weights) -> bool:
         """Idle servers stay loaded where they can, since they remember the prompts' fixed parts."""

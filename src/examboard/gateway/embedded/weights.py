@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 from examboard.errors import InputError
 from examboard.files import write_text
 from examboard.hashing import digest, file_digest
-from examboard.settings.schema import Model
+from examboard.settings.model import Model
 
 # Raise it whenever a conversion would give other bytes: it is part of each call's key.
 CONVERSION_VERSION = 1

@@ -1,4 +1,4 @@
-"""Faults of an endpoint, met by the `answers` stage."""
+"""What a stage does with an endpoint's faults, with keys and with its recorded calls."""
 
 import itertools
 import shutil
@@ -9,9 +9,9 @@ from contextlib import closing
 
 import pytest
 
-from examboard.gateway.keys import api_key
-from examboard.settings.schema import Model
-from support.endpoint import Response, completion, error
+from examboard.gateway.keys import secrets_of
+from examboard.settings.model import Model
+from support.endpoint import error
 
 KEY = "sk-test-8Qm2Zx71LpTn40Vw"
 
@@ -28,32 +28,6 @@ def resit(built):
 
 def same_answers(project, finished):
     return project.path("answers/answers").read_bytes() == finished.path("answers/answers").read_bytes()
-
-
-@pytest.mark.parametrize(
-    "fault",
-    [
-        error(429, "Slow down", {"Retry-After": "0.01"}),
-        error(429, "Slow down", {"Retry-After": "soon, maybe"}),
-        error(503, "Overloaded"),
-        Response("<html>Bad gateway</html>", 502),
-        Response("<html>Welcome</html>"),
-        Response({"error": {"code": 502, "message": "Upstream failed"}}),
-        Response({"choices": []}),
-        completion("half a re", "error"),
-    ],
-)
-def test_a_passing_fault_is_retried(resit, endpoint, finished, fault):
-    tried = set()
-
-    def fail_once(call):
-        if (call.model, call.prompt) not in tried:
-            tried.add((call.model, call.prompt))
-            return fault
-
-    endpoint.intercept = fail_once
-    assert resit.stage("answers") == 0
-    assert same_answers(resit, finished)
 
 
 def test_faults_that_outlast_the_retries_publish_nothing_and_only_they_are_asked_again(
@@ -86,32 +60,6 @@ def test_an_unreachable_endpoint_gets_a_few_clear_lines(resit, capsys):
     message = capsys.readouterr().err.partition("Error: ")[2]
     assert f"ash at {url}: no connection" in message
     assert len(message.splitlines()) == 3
-
-
-def test_a_reply_that_never_comes_times_out(resit, endpoint, capsys):
-    release = threading.Event()
-    endpoint.intercept = lambda call: (release.wait(30) and None) if call.model == "ash" else None
-    resit.set_model("ash", timeout=0.05)
-    assert resit.stage("answers") == 1
-    release.set()
-    assert "no reply within 0.05 s" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(
-    ("fault", "exit_code", "message"),
-    [
-        (error(401, "Unauthorized"), 2, "No API key was sent"),
-        (error(404, "No such model"), 2, "Check model and base_url"),
-        (error(429, "Pay up", type="insufficient_quota"), 1, "credit or quota is spent"),
-        (error(400, "Something odd"), 1, "Something odd"),
-    ],
-)
-def test_a_lasting_fault_stops_at_once(resit, endpoint, capsys, fault, exit_code, message):
-    endpoint.intercept = lambda call: fault if call.model == "ash" else None
-    resit.set_model("ash", concurrency=1)
-    assert resit.stage("answers") == exit_code
-    assert message in capsys.readouterr().err
-    assert sum(call.model == "ash" for call in endpoint.calls) <= 2
 
 
 def test_a_missing_key_is_named_but_only_when_a_call_needs_it(built, capsys):
@@ -148,7 +96,7 @@ def test_a_key_goes_to_its_own_model_and_is_written_nowhere(resit, endpoint, mon
 def test_openais_key_is_the_default_only_where_it_belongs(monkeypatch, url, sent):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_BASE_URL", "https://proxy.invalid/v1/")
-    assert api_key("m", Model(model="m", base_url=url)) == sent
+    assert secrets_of("m", Model(model="m", base_url=url)).key == sent
 
 
 def test_rejected_parameters_are_dropped_and_the_calls_keep_their_keys(project, endpoint, finished):
@@ -165,15 +113,8 @@ def test_rejected_parameters_are_dropped_and_the_calls_keep_their_keys(project, 
     assert project.table("topics/calls")["call_id"].equals(finished.table("topics/calls")["call_id"])
 
 
-def test_reasoning_is_kept_apart_from_the_answer(resit, endpoint):
-    endpoint.intercept = lambda call: "<think>Answer: A</think>\nAnswer: B"
-    assert resit.stage("answers") == 0
-    assert set(resit.table("answers/answers")["reply"]) == {"Answer: B"}
-    assert set(resit.table("answers/calls")["reasoning"]) == {"Answer: A"}
-
-
 def test_one_slow_reply_holds_up_nobody_else(resit, endpoint, finished, monkeypatch):
-    monkeypatch.setattr("examboard.gateway.gateway.FEWEST_JOBS_ALIVE", 2)
+    monkeypatch.setattr("examboard.gateway.jobs.JOBS_IN_A_LANE", 2)
     total, arrivals, all_came = len(finished.table("answers/answers")), itertools.count(1), threading.Event()
     for slug in endpoint.players:
         resit.set_model(slug, concurrency=2)
@@ -192,7 +133,9 @@ def test_one_slow_reply_holds_up_nobody_else(resit, endpoint, finished, monkeypa
     assert same_answers(resit, finished)
 
 
-@pytest.mark.parametrize("change", [{"revision": "2"}, {"temperature": 0.5}, {"max_tokens": 99}, {"model": "birch"}])
+@pytest.mark.parametrize(
+    "change", [{"revision": "2"}, {"temperature": 0.5}, {"system_prompt": "Be brief."}, {"model": "birch"}]
+)
 def test_what_could_change_a_reply_changes_its_key(built, change):
     before = built.table("answers/calls").query("model == 'ash'")["call_id"]
     built.set_model("ash", **change)

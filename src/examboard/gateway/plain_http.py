@@ -1,0 +1,77 @@
+"""A user's own system behind any HTTP endpoint that takes and returns JSON."""
+
+import json
+import re
+from typing import Any
+
+import aiohttp
+
+from examboard.errors import InputError
+from examboard.gateway.calls import Reply, Request
+from examboard.gateway.completions import MAX_REPLY_CHARACTERS, as_text, split_reasoning, status_of
+from examboard.gateway.faults import Rejection, connection_fault, read_error, read_json
+from examboard.gateway.keys import Secrets, is_loopback
+from examboard.settings.model import PLACEHOLDER, Model
+
+
+class PlainEndpoint:
+    def __init__(self, slug: str, model: Model, secrets: Secrets) -> None:
+        self._slug, self._model, self._secrets = slug, model, secrets
+        bearer = {"Authorization": f"Bearer {secrets.key}"} if secrets.key else {}
+        self._session = aiohttp.ClientSession(
+            headers=bearer | model.headers | secrets.headers,
+            timeout=aiohttp.ClientTimeout(sock_connect=10),
+            connector=aiohttp.TCPConnector(limit=0),
+            trust_env=not is_loopback(model.base_url),
+        )
+
+    def most_prompt_tokens(self, request: Request) -> int:
+        return len(request.as_json().encode())
+
+    async def post(self, request: Request, max_tokens: int, call_id: str) -> Reply:
+        url, body = self._model.base_url, _filled(self._model.body, request)
+        try:
+            async with self._session.post(
+                url, json=body, params=self._secrets.query, allow_redirects=False
+            ) as response:
+                text = self._secrets.hidden_in(await response.text(errors="replace"))
+        except aiohttp.ClientError as error:
+            raise connection_fault(error, self._secrets) from None
+        if response.status >= 300:
+            try:
+                return read_error(response.status, text, response.headers)
+            except Rejection as rejection:
+                raise rejection.explained(self._slug, url, sent_secret=bool(self._secrets)) from None
+        answer, thoughts = split_reasoning(text if self._model.answer_path == "." else self._answer(read_json(text)))
+        return Reply(status_of(answer), answer[:MAX_REPLY_CHARACTERS], thoughts or None)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    def _answer(self, body: Any) -> str:
+        found = body
+        for step in re.findall(r"[^.\[\]$]+", self._model.answer_path or ""):
+            try:
+                found = found[int(step) if isinstance(found, list) else step]
+            except (LookupError, TypeError, ValueError):
+                raise InputError(
+                    f"The response of {self._slug} has nothing at {self._model.answer_path}: {json.dumps(body)[:300]}\n"
+                    "Set answer_path to the keys that lead to the answer, such as data.0.text."
+                ) from None
+        return as_text(found) if found is None or isinstance(found, str) else json.dumps(found)
+
+
+def _filled(template: Any, request: Request) -> Any:
+    """Text goes into the parsed template, once, so that no question can change the body's shape."""
+    if isinstance(template, dict):
+        return {key: _filled(value, request) for key, value in template.items()}
+    if isinstance(template, list):
+        return [_filled(value, request) for value in template]
+    if not isinstance(template, str):
+        return template
+    whole = PLACEHOLDER.fullmatch(template)
+    if whole and whole[1] == "messages":
+        return request.messages
+    prompt = "\n\n".join(message["content"] for message in request.messages)
+    texts = {"prompt": prompt, "messages": prompt, "question": request.messages[-1]["content"]}
+    return PLACEHOLDER.sub(lambda found: texts[found[1]], template)
