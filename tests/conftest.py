@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 
 from examboard import telemetry
@@ -7,6 +10,9 @@ from support.exam import Exam
 from support.project import PANEL, Project
 
 telemetry.turn_off()
+# The tests start hundreds of processes, each of which would otherwise compile its libraries anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.fixture(scope="session", autouse=True)

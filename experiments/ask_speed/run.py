@@ -23,6 +23,8 @@ import pandas as pd
 HERE = Path(__file__).parent
 PACKAGES = {"lm_eval": ["lm-eval[api]==0.4.13"], "inspect_ai": ["inspect-ai==0.3.298", "openai"]}
 LIMIT = 40
+# Everyone runs from compiled bytecode, as after a first run.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The `examboard` command: its list of subcommands, and how errors reach the user."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -47,6 +49,9 @@ def examboard(
 
 def main() -> None:
     telemetry.turn_off()
+    # Imports make a million objects that live for ever, which the default thresholds go through again and again.
+    gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="examboard")
     except ExamboardError as error:

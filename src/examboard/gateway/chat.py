@@ -3,16 +3,14 @@
 import json
 from dataclasses import replace
 from typing import Any
-from urllib.parse import parse_qsl
-
-import aiohttp
-import openai
 
 from examboard.gateway.calls import PassingFault, Reply, Request
 from examboard.gateway.completions import read_completion
 from examboard.gateway.dialect import Dialect
-from examboard.gateway.faults import Rejection, connection_fault, read_error, read_json, summary
-from examboard.gateway.keys import Secrets, is_loopback, is_openai
+from examboard.gateway.faults import Rejection, read_error, read_json, summary
+from examboard.gateway.keys import Secrets, is_openai
+from examboard.gateway.sdk_client import SdkClient
+from examboard.gateway.wire import Response
 from examboard.progress import note
 from examboard.settings.model import Model
 from examboard.vocabulary import Status
@@ -30,19 +28,7 @@ class ChatEndpoint:
         cap_name = "max_completion_tokens" if is_openai(url) else "max_tokens"
         self._dialect = Dialect(cap_name, keeps_bounds=model.embedded)
         self._told: set[str] = set()
-        address, _, query = url.partition("?")
-        # The client would send OpenAI's account ids, from the environment, to any host.
-        account = () if is_openai(url) else ("OpenAI-Organization", "OpenAI-Project")
-        headers: dict[str, Any] = dict.fromkeys(account, openai.omit) | model.headers | secrets.headers
-        self._client = openai.AsyncOpenAI(
-            base_url=address,
-            api_key=secrets.key or "none",
-            max_retries=0,
-            timeout=openai.Timeout(None, connect=10),
-            default_headers=headers,
-            default_query=dict(parse_qsl(query)) | secrets.query,
-            http_client=openai.DefaultAioHttpClient(trust_env=not is_loopback(url), follow_redirects=False),
-        )
+        self._client = SdkClient(url, model.headers, secrets)
 
     def most_prompt_tokens(self, request: Request) -> int:
         """A token is at least a byte."""
@@ -53,11 +39,11 @@ class ChatEndpoint:
         seed = {"seed": int(call_id[-7:], 16)} if self._model.embedded else {}
         while True:
             body = self._body(request, max_tokens)
-            code, text, headers = await self._exchange(body | self._model.body | seed)
-            if code in (400, 422) and self._dialect.adapt(body, text):
+            response = await self._client.complete(body | self._model.body | seed)
+            if response.code in (400, 422) and self._dialect.adapt(body, response.text):
                 continue
             try:
-                reply = _read(code, text, headers)
+                reply = _read(response)
             except Rejection as rejection:
                 raise rejection.explained(self._slug, self._model.base_url, sent_secret=bool(self._secrets)) from None
             return self._noted(reply, request, max_tokens)
@@ -75,15 +61,6 @@ class ChatEndpoint:
             )
         return {"model": self._model.model} | self._dialect.body(request, max_tokens)
 
-    async def _exchange(self, body: dict[str, Any]) -> tuple[int, str, Any]:
-        try:
-            text = await self._client.post("/chat/completions", body=body, cast_to=str)
-        except openai.APIStatusError as error:
-            return error.status_code, self._secrets.hidden_in(error.response.text), error.response.headers
-        except (openai.APIConnectionError, aiohttp.ClientError) as error:
-            raise connection_fault(error, self._secrets) from None
-        return 200, self._secrets.hidden_in(text), {}
-
     def _noted(self, reply: Reply, request: Request, max_tokens: int) -> Reply:
         notes = list(self._dialect.changes)
         likely = request.likely_tokens()
@@ -97,11 +74,12 @@ class ChatEndpoint:
         return replace(reply, notes="; ".join(notes)) if notes else reply
 
 
-def _read(code: int, text: str, headers: Any) -> Reply:
+def _read(response: Response) -> Reply:
+    code, text = response.code, response.text
     if code == 400 and "output limit was reached" in text:
         return Reply(Status.TRUNCATED)
     if code != 200:
-        return read_error(code, text, headers)
+        return read_error(code, text, response.headers)
     body = read_json(text)
     error = body.get("error") if isinstance(body, dict) else None
     if not error:

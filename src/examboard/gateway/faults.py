@@ -8,11 +8,8 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import aiohttp
-
 from examboard.errors import ExamboardError, InputError
 from examboard.gateway.calls import PassingFault, Reply
-from examboard.gateway.keys import Secrets
 from examboard.vocabulary import Status
 
 _OUT_OF_MONEY = re.compile(
@@ -97,12 +94,3 @@ def _seconds(hint: str) -> float:
         return parsedate_to_datetime(hint).timestamp() - time.time() if "," in hint else float(hint)
     except ValueError:
         return 0.0
-
-
-def connection_fault(error: BaseException, secrets: Secrets) -> PassingFault:
-    causes = [error]
-    while cause := causes[-1].__cause__:
-        causes.append(cause)
-    never_sent = any(isinstance(each, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError) for each in causes)
-    detail = str(causes[min(1, len(causes) - 1)]) or type(causes[-1]).__name__
-    return PassingFault(f"no connection ({summary(secrets.hidden_in(detail))})", lost=not never_sent)

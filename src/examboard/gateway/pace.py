@@ -102,8 +102,8 @@ class Pace:
         slowness = fmean(slowness for _, slowness in self._round)
         self._round.clear()
         self._least_slowness = min(self._least_slowness, slowness)
-        if slowness > 4 * self._least_slowness:
+        if slowness > 6 * self._least_slowness:
             self.window = max(self.window * 0.75, min(self.window, self._start))
-        elif slowness <= 2 * self._least_slowness and self._proven_level >= int(self.window):
+        elif slowness <= 3 * self._least_slowness and self._proven_level >= int(self.window):
             wider = max(self.window + 1, 1.25 * self.window) if self._was_too_wide else 2 * self.window
             self.window = min(self._ceiling, wider)

@@ -3,14 +3,14 @@
 import json
 import re
 from typing import Any
-
-import aiohttp
+from urllib.parse import urlencode
 
 from examboard.errors import InputError
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.completions import MAX_REPLY_CHARACTERS, as_text, split_reasoning, status_of
-from examboard.gateway.faults import Rejection, connection_fault, read_error, read_json
-from examboard.gateway.keys import Secrets, is_loopback
+from examboard.gateway.faults import Rejection, read_error, read_json
+from examboard.gateway.keys import Secrets
+from examboard.gateway.wire import Wire
 from examboard.settings.model import PLACEHOLDER, Model
 
 
@@ -18,35 +18,28 @@ class PlainEndpoint:
     def __init__(self, slug: str, model: Model, secrets: Secrets) -> None:
         self._slug, self._model, self._secrets = slug, model, secrets
         bearer = {"Authorization": f"Bearer {secrets.key}"} if secrets.key else {}
-        self._session = aiohttp.ClientSession(
-            headers=bearer | model.headers | secrets.headers,
-            timeout=aiohttp.ClientTimeout(sock_connect=10),
-            connector=aiohttp.TCPConnector(limit=0),
-            trust_env=not is_loopback(model.base_url),
-        )
+        self._headers = {"Content-Type": "application/json"} | bearer | model.headers | secrets.headers
+        mark = "&" if "?" in model.base_url else "?"
+        self._url = model.base_url + (mark + urlencode(secrets.query) if secrets.query else "")
+        self._wire = Wire(model.base_url, secrets)
 
     def most_prompt_tokens(self, request: Request) -> int:
         return len(request.as_json().encode())
 
     async def post(self, request: Request, max_tokens: int, call_id: str) -> Reply:
-        url, body = self._model.base_url, _filled(self._model.body, request)
-        try:
-            async with self._session.post(
-                url, json=body, params=self._secrets.query, allow_redirects=False
-            ) as response:
-                text = self._secrets.hidden_in(await response.text(errors="replace"))
-        except aiohttp.ClientError as error:
-            raise connection_fault(error, self._secrets) from None
-        if response.status >= 300:
+        body = json.dumps(_filled(self._model.body, request)).encode()
+        response = await self._wire.post(self._url, self._headers, body)
+        text = response.text
+        if response.code >= 300:
             try:
-                return read_error(response.status, text, response.headers)
+                return read_error(response.code, text, response.headers)
             except Rejection as rejection:
-                raise rejection.explained(self._slug, url, sent_secret=bool(self._secrets)) from None
+                raise rejection.explained(self._slug, self._model.base_url, sent_secret=bool(self._secrets)) from None
         answer, thoughts = split_reasoning(text if self._model.answer_path == "." else self._answer(read_json(text)))
         return Reply(status_of(answer), answer[:MAX_REPLY_CHARACTERS], thoughts or None)
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._wire.close()
 
     def _answer(self, body: Any) -> str:
         found = body
