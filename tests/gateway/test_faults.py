@@ -58,7 +58,7 @@ def test_a_passing_fault_is_retried_and_never_scored(exam, endpoint, fault):
 
 
 def test_a_mix_of_all_passing_faults_on_three_requests_in_ten_changes_nothing(exam, endpoint):
-    clean, tries = clean_rows(exam.write(1000)), Counter()
+    clean, tries = clean_rows(exam.write(5000)), Counter()
 
     def sometimes(call):
         tries[call.prompt] += 1
@@ -68,7 +68,7 @@ def test_a_mix_of_all_passing_faults_on_three_requests_in_ten_changes_nothing(ex
     endpoint.intercept = sometimes
     assert exam.ask() == 0
     assert exam.rows.equals(clean)
-    assert 0.27 < 1 - 1000 / len(endpoint.calls) < 0.33
+    assert 0.27 < 1 - 5000 / len(endpoint.calls) < 0.33
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from examboard.gateway.rate import Rate
 
 # After this many faults in a row, calls go one at a time, with pauses.
 _FAULTS_TO_PAUSE = 8
-_CALLS_BOUND_BY_A_REJECTION = 300
+# A model leaves the account's rate after so many calls with no rejection, while the others had so many.
+_CLEAN_CALLS, _OTHERS_REJECTIONS = 300, 10
 # A reply's fixed cost, in tokens' worth of time.
 _OVERHEAD_TOKENS = 50
 
@@ -31,7 +32,9 @@ class Pace:
         self.window = float(start)
         self.in_flight = self.faults_in_a_row = 0
         self._start, self._ceiling, self._first_pause, self._rate = start, ceiling, first_pause, rate
-        self._sent = self._bound_until = 0
+        self._sent = 0
+        # Its own calls and the account's rejections, as counted when it was last rejected.
+        self._at_rejection: tuple[int, int] | None = None
         self._failed: set[int] = set()
         self._paused_until = -math.inf
         self._turn: float | None = None
@@ -45,14 +48,14 @@ class Pace:
         """Seconds until the next call may go. Infinite until one in flight has ended."""
         if self.in_flight >= (1 if self.faults_in_a_row >= _FAULTS_TO_PAUSE else int(self.window)):
             return math.inf
-        if now < self._paused_until or self._sent >= self._bound_until:
+        if now < self._paused_until or not self._is_bound():
             return max(0, self._paused_until - now)
         if self._turn is None:
             self._turn = self._rate.take_turn(now)
         return self._turn - now
 
     def send(self, now: float) -> Ticket:
-        if self._sent < self._bound_until or self._rate.per_second == math.inf:
+        if self._is_bound() or self._rate.per_second == math.inf:
             self._rate.sent(now)
         self._turn = None
         self._sent += 1
@@ -81,7 +84,7 @@ class Pace:
             self._paused_until = now + max(wait, pause)
         if limited:
             self._rate.rejected()
-            self._bound_until = self._sent + _CALLS_BOUND_BY_A_REJECTION
+            self._at_rejection = self._sent, self._rate.rejections
             # Above any level that has worked, the cause may also be the number in flight.
             if ticket.level > self._proven_level:
                 self._narrow(max(ticket.level - 1, self.window / 2))
@@ -92,6 +95,12 @@ class Pace:
 
     def abandoned(self) -> None:
         self.in_flight -= 1
+
+    def _is_bound(self) -> bool:
+        if self._at_rejection is None:
+            return False
+        calls, rejections = self._at_rejection
+        return self._sent - calls < _CLEAN_CALLS or self._rate.rejections - rejections < _OTHERS_REJECTIONS
 
     def _narrow(self, window: float) -> None:
         self.window, self._was_too_wide = max(1, min(self.window, window)), True

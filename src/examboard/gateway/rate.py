@@ -34,6 +34,7 @@ class _Spell:
 class Rate:
     def __init__(self) -> None:
         self.per_second = math.inf
+        self.rejections = 0
         self._next_turn = -math.inf
         self._spell: _Spell | None = None
         self._growth = _FIRST_GROWTH
@@ -56,6 +57,7 @@ class Rate:
         self._spell.sent += 1
 
     def rejected(self) -> None:
+        self.rejections += 1
         if self._spell:
             self._spell.rejected += 1
 

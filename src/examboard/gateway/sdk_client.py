@@ -21,19 +21,19 @@ class _HttpClient(httpx2.AsyncClient):
         super().__init__(transport=httpx2.AsyncBaseTransport(), trust_env=False)
         self._wire = wire
         self._first: httpx2.Request | None = None
-        self._url, self._headers = "", dict[str, str]()
+        self._url, self._sent_headers = "", dict[str, str]()
 
-    def build_request(self, method: str, url: Any, **options: Any) -> httpx2.Request:  # type: ignore[override]
+    def build_request(self, method: str, url: Any, **options: Any) -> httpx2.Request:
         # The calls of one client differ only in their bodies.
         if self._first is None:
             self._first = httpx2.Request(method, url, params=options.get("params"))
-            self._url, self._headers = str(self._first.url), dict(options["headers"])
+            self._url, self._sent_headers = str(self._first.url), dict(options["headers"])
         request = copy(self._first)
         request.extensions = {"body": options["content"]}
         return request
 
-    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:  # type: ignore[override]
-        response = await self._wire.post(self._url, self._headers, request.extensions["body"])
+    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
+        response = await self._wire.post(self._url, self._sent_headers, request.extensions["body"])
         # The gateway reads errors and their headers itself, so the client sees a success whatever came.
         return httpx2.Response(200, request=request, extensions={"response": response})
 
