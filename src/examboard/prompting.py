@@ -63,7 +63,7 @@ def one_of(options: Sequence[str] | Sequence[int]) -> Schema:
 _LONGEST_PHRASE = 60
 PHRASE = rf'[^"\\\n,{{}}\[\]]{{1,{_LONGEST_PHRASE}}}'
 SENTENCE = r'[^"\\\n.]{8,200}\.'
-QUESTION = r'[^"\\\n?]{12,240}\?'
+QUESTION = r'[^"\\\n?<]{12,240}\?'
 NUMERAL = r"-?[0-9]{1,12}(\.[0-9]{1,4})?"
 
 

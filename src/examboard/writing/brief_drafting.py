@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from examboard.gateway.calls import Message
 from examboard.items import Item
 from examboard.prompting import (
-    NUMERAL,
     PHRASE,
     QUESTION,
     SENTENCE,
@@ -44,7 +43,7 @@ class _Example:
 class _Form:
     name: str
     # Left to itself a small model asks "What is X?" whatever kind it was told to write.
-    english_opening: str
+    english_question: str
     answer: str
     examples: tuple[_Example, ...]
 
@@ -52,7 +51,7 @@ class _Form:
 _FORMS = {
     Kind.CHOICE: _Form(
         "quiz question, its right answer and three wrong answers,",
-        "Which ",
+        f"Which {QUESTION}",
         PHRASE,
         (
             _Example("music", "Which instrument has keys?", "piano", ("violin", "drum", "harp")),
@@ -61,17 +60,17 @@ _FORMS = {
     ),
     Kind.NUMBER: _Form(
         "easy counting question, with one fixed answer,",
-        "How many ",
-        NUMERAL,
+        f"How many {QUESTION}",
+        "[0-9]{1,6}",
         (
             _Example("geometry", "How many sides does a hexagon have?", "6"),
             _Example("soccer", "How many players are in a soccer team?", "11"),
-            _Example("geography", "How many continents are there on Earth?", "7"),
+            _Example("calendars", "How many months does a year have?", "12"),
         ),
     ),
     Kind.TEXT: _Form(
         "quiz question with a one-word answer",
-        "What is the (name of|term for) ",
+        f"What is the (name of|term for) {QUESTION}",
         PHRASE,
         (
             _Example("baking", "What is the name of the fungus that makes dough rise?", "yeast"),
@@ -80,7 +79,7 @@ _FORMS = {
     ),
     Kind.OPEN: _Form(
         "why or how question, with its answer,",
-        "(Why|How) (do|does|is|are|can|did) ",
+        f"(Why|How) (do|does|is|are|can|did) {QUESTION}",
         SENTENCE,
         (_Example("castles", "Why did castles have moats?", "Moats kept attackers away from the walls."),),
     ),
@@ -91,9 +90,9 @@ def prompt(settings: Settings, kind: Kind, topic: str) -> tuple[tuple[Message, .
     form = _FORMS[kind]
     instructions = _WRITE.format(form=form.name, subject=settings.subject, language=in_language(settings.language))
     examples = [turn for example in form.examples for turn in example.turns()]
-    opening = form.english_opening if settings.language.partition("-")[0] == "en" else ""
+    question = form.english_question if settings.language.partition("-")[0] == "en" else QUESTION
     wrong = {"wrong": several(text(form.answer), len(form.examples[0].wrong))} if kind is Kind.CHOICE else {}
-    schema = record(question=text(opening + QUESTION), answer=text(form.answer), **wrong)
+    schema = record(question=text(question), answer=text(form.answer), **wrong)
     return chat(instructions, *examples, tagged("topic", topic)), schema
 
 
