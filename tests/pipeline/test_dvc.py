@@ -136,6 +136,15 @@ def test_a_changed_prompt_or_optional_setting_reruns_its_stage(done, endpoint, t
     assert {call.purpose for call in endpoint.calls} == {"compare"}
 
 
+def test_dvc_reads_the_settings_as_people_write_them(tmp_path, endpoint):
+    project = Project.with_dvc(tmp_path, endpoint)
+    model = f"{{model: ash, base_url: '{endpoint.url}', revision: 4.10, roles: [generator, candidate]}}"
+    text = f"subject: costs in ${{euro}}\nsize: 3\nlanguage: no\nmodels:\n  gpt-4.1: {model}\n"
+    (tmp_path / "params.yaml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert stages_run(project.shell("dvc", "repro", "topics")) == ["stamp", "topics"]
+    assert "Write in Norwegian" in endpoint.calls[-1].body["messages"][0]["content"]
+
+
 def test_a_clone_pays_for_nothing_twice(done, endpoint, tmp_path):
     done.shell("dvc", "remote", "add", "--default", "shelf", str(tmp_path / "shelf"))
     done.shell("dvc", "push")

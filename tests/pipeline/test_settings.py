@@ -33,6 +33,7 @@ def written(folder, text, encoding="utf-8"):
         (VALID + "size: 6", "line 5"),
         (VALID.replace("minerals", "law: contracts"), "line 1"),
         ("subject: x\nsize: 5\nmodels: [a, b]", "models must be a map"),
+        (VALID.replace("gpt-x", "gpt-x, revision: 2026-01-31"), 'Put quotes around it: "2026-01-31"'),
         ("- a list", "the file must be a map"),
     ],
 )
@@ -62,12 +63,12 @@ def test_a_key_written_into_the_settings_is_refused_and_not_repeated(tmp_path, c
 
 def test_values_are_taken_as_typed(tmp_path):
     text = "subject: 1984\nsize: '12'\nlanguage: no\nbrief: yes\nfollowups: off\ntopics:\nmodels:\n"
-    text += "  gpt-4.1: {model: 4.10, revision: 2026-01-31, roles: 'generator, candidate'}\n  7: {model: 007}\n"
+    text += "  gpt-4.1: {model: 4.10, revision: 1e3, roles: 'generator, candidate'}\n  7: {model: 007}\n"
     settings = load_settings(written(tmp_path, text.replace("\n", "\r\n"), "utf-8-sig").folder)
     assert (settings.subject, settings.size, settings.language) == ("1984", 12, "no")
     assert (settings.brief, settings.followups.enabled) == (True, False)
     assert {slug: model.model for slug, model in settings.models.items()} == {"gpt-4.1": "4.10", "7": "007"}
-    assert settings.models["gpt-4.1"].revision == "2026-01-31"
+    assert settings.models["gpt-4.1"].revision == "1e3"
 
 
 def test_no_project_is_explained(tmp_path, capsys):

@@ -72,12 +72,17 @@ class Reply:
 class PassingFault(Exception):
     """A call failed in a way that a later try may not.
 
-    `limited` means that the endpoint asks for less traffic, and `lost` that it may have billed a reply.
+    `wait` is the endpoint's hint in seconds, and `lost` means that it may have billed a reply.
     """
 
-    def __init__(self, cause: str, wait: float = 0.0, *, limited: bool = False, lost: bool = False) -> None:
+    def __init__(self, cause: str, wait: float = 0.0, *, code: int | None = None, lost: bool = False) -> None:
         super().__init__(cause)
-        self.wait, self.limited, self.lost = wait, limited, lost
+        self.wait, self.code, self.lost = wait, code, lost
+
+    @property
+    def limited(self) -> bool:
+        """Whether the endpoint asks for less traffic."""
+        return self.code in (429, 503, 529)
 
 
 class ModelStopped(Exception):

@@ -20,9 +20,9 @@ from examboard.settings.model import Model
 TRIES = 12
 FIRST_WAIT = 0.25
 FIRST_WINDOW, LARGEST_WINDOW = 8, 256
-# Seconds of nothing but faults after which a model is down: if it has never answered, if it has, and if it
-# says how long to wait.
-PATIENCE = {"unproven": 6.0, "proven": 30.0, "told": 300.0}
+# Seconds of nothing but faults after which a model is down. A rate limit may be one by the minute.
+PATIENCE = {"unproven": 6.0, "proven": 30.0, "rationed": 75.0}
+LONGEST_WAIT = 300.0
 _FAULTS_WHEN_DOWN = 3
 
 
@@ -132,10 +132,11 @@ class Channel:
         return replace(reply, max_tokens=max_tokens, latency=round(time.monotonic() - started, 4))
 
     def _give_up_if_down(self, fault: PassingFault) -> None:
-        if fault.wait > PATIENCE["told"]:
+        if fault.wait > LONGEST_WAIT:
             self._down = f"{fault} (it asks for a wait of {duration(fault.wait)})"
             return
-        patience = PATIENCE["told" if fault.limited and fault.wait else "proven" if self._answered else "unproven"]
+        patience = PATIENCE["rationed" if fault.code == 429 else "proven" if self._answered else "unproven"]
+        patience += 2 * fault.wait
         failing_for = time.monotonic() - (self._failing_since or math.inf)
         if self._pace.faults_in_a_row >= _FAULTS_WHEN_DOWN and not self._pace.in_flight and failing_for > patience:
             self._down = str(fault)

@@ -92,4 +92,4 @@ def _read(response: Response) -> Reply:
     except Rejection as rejection:
         if rejection.out_of_money:
             raise
-        raise PassingFault(summary(text), limited="rate_limit" in text) from None
+        raise PassingFault(summary(text), code=429 if "rate_limit" in text else None) from None

@@ -58,7 +58,7 @@ def read_error(code: int, body: str, headers: Mapping[str, str]) -> Reply:
     if code == 413 or too_long or (code in (429, 500) and re.search("Request too large|exceed_context_size", body)):
         return Reply(Status.FAILED, error=summary(body), billed=0.0)
     if code in (408, 409, 429) or code >= 500:
-        raise PassingFault(f"HTTP {code}: {summary(body)}", _wait(headers, body), limited=code in (429, 503, 529))
+        raise PassingFault(f"HTTP {code}: {summary(body)}", _wait(headers, body), code=code)
     raise Rejection(code, body)
 
 

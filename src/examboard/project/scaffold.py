@@ -1,10 +1,9 @@
 """Making a project's folder: its three files, a git repository and a DVC one."""
 
+import logging
 import re
 import shutil
 import subprocess
-from contextlib import redirect_stdout
-from io import StringIO
 from pathlib import Path
 
 from examboard.errors import ExamboardError, InputError
@@ -54,6 +53,7 @@ def _init_dvc(folder: Path) -> None:
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
+    logging.getLogger("dvc").setLevel(logging.WARNING)
     if not shutil.which("git"):
         raise ExamboardError("git is not installed, and DVC needs it. Install it from https://git-scm.com.")
     # 1 means inside a repository and not ignored by it. Anywhere else the project gets its own.
@@ -63,8 +63,7 @@ def _init_dvc(folder: Path) -> None:
             raise ExamboardError(f"git could not make a repository in {folder}: {made.stderr.strip()}")
     try:
         if not (folder / ".dvc").is_dir():
-            with redirect_stdout(StringIO()):
-                Repo.init(str(folder), subdir=not (folder / ".git").exists()).close()
+            Repo.init(str(folder), subdir=not (folder / ".git").exists()).close()
         with Config(str(folder / ".dvc")).edit() as config:
             config["core"] |= {"analytics": False, "check_update": False}
     except DvcException as error:

@@ -26,14 +26,19 @@ class _TextConstructor(SafeConstructor):
 
     def construct_as_typed(self, node: Any) -> Scalar:
         scalar = Scalar(self.construct_scalar(node))
-        scalar.value = (
-            str(scalar) if "timestamp" in node.tag else SafeConstructor.yaml_constructors[node.tag](self, node)
-        )
+        scalar.value = SafeConstructor.yaml_constructors[node.tag](self, node)
         return scalar
 
+    def refuse_date(self, node: Any) -> None:
+        raise InputError(
+            f"{FILE_NAME} has a bare date at line {node.start_mark.line + 1}, which DVC cannot read.\n"
+            f'Put quotes around it: "{node.value}".'
+        )
 
-for _tag in ("int", "float", "bool", "timestamp"):
+
+for _tag in ("int", "float", "bool"):
     _TextConstructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _TextConstructor.construct_as_typed)
+_TextConstructor.add_constructor("tag:yaml.org,2002:timestamp", _TextConstructor.refuse_date)
 
 
 def load_settings(project: Path) -> Settings:
