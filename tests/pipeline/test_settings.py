@@ -94,6 +94,12 @@ def test_families_are_inferred_from_well_known_ids(model, family):
     assert known_family(model) == family
 
 
+@pytest.mark.parametrize(("given", "family"), [("meta/Llama-3.1-8B", "llama"), ("Llama", "llama"), ("qwen3", "qwen3")])
+def test_a_family_may_be_given_as_a_base_models_id(tmp_path, given, family):
+    text = VALID.replace("gpt-x", f"ours, family: {given}")
+    assert load_settings(written(tmp_path, text).folder).families() == {"m": family}
+
+
 def test_an_unknown_model_stands_alone_and_the_run_says_so(tmp_path, capsys):
     assert written(tmp_path, VALID.replace("gpt-x", "homemade")).stage("stamp") == 0
     assert "stands alone" in capsys.readouterr().err

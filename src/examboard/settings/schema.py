@@ -1,5 +1,6 @@
 """The settings of `params.yaml`, with their types and defaults. `docs/settings.md` gives their meanings."""
 
+import re
 from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
@@ -16,7 +17,7 @@ LARGEST_SIZE = 1_000_000
 
 def _declared(family: str | None) -> str | None:
     """A system may give its base model's id as its family. A plain name is left alone."""
-    is_model_id = family and any(character.isdigit() for character in family)
+    is_model_id = family and re.search(r"\d", family) and re.search(r"[-:/]", family)
     return (known_family(family) if family and is_model_id else None) or family
 
 
