@@ -14,6 +14,7 @@ from examboard.cli.export import export
 from examboard.cli.grade import grade
 from examboard.cli.init import init
 from examboard.cli.pipeline import check, run, stage
+from examboard.cli.rank import rank
 from examboard.errors import ExamboardError
 from examboard.progress import note
 
@@ -21,7 +22,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "In a project": [init, check, run, export],
-    "With no project": [ask, grade],
+    "With no project": [ask, grade, rank],
 }
 for _group, _commands in _GROUPS.items():
     for _command in _commands:
