@@ -72,7 +72,7 @@ _MAKING_TABLES = (
         writes=("answers",),
         settings=(*_CALLING, "language", "sitting"),
     ),
-    Stage("rubric", "Set the rubric for open items", writes=("rubric",), makes_calls=False),
+    Stage("rubric", "Set the rubric for open items", writes=("rubric",), settings=("aspects",), makes_calls=False),
     Stage(
         "scores",
         "Grade by rule, or by peer judges",

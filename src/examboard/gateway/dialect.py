@@ -15,7 +15,8 @@ _SMALLEST_CAP = 64
 def _without_bounds(schema: Any) -> Any:
     if not isinstance(schema, Mapping):
         return schema
-    return {key: _without_bounds(value) for key, value in schema.items() if key not in _BOUNDS}
+    # A field may itself be called `pattern`, and then its value is a schema.
+    return {k: _without_bounds(v) for k, v in schema.items() if k not in _BOUNDS or isinstance(v, Mapping)}
 
 
 class Dialect:

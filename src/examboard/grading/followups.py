@@ -63,6 +63,5 @@ async def follow_up(
     if reply.status is not Status.ANSWERED:
         return asked | vars(unanswered(reply.status))
     earlier = f"{first_question}\n{answer.reply}"
-    return asked | vars(
-        await likert.mark(gateway, judge, rubric, question, reply.text, brief=settings.brief, earlier=earlier)
-    )
+    mark = await likert.mark(gateway, judge, rubric, question, reply.text, brief=settings.brief, earlier=earlier)
+    return asked | {"status": mark.status, "score": mark.score}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
-from examboard.grading.rubric import OVERALL, Aspect
+from examboard.grading.rubric import OVERALL, Aspect, rubric_for
 from examboard.grading.scoring import Answer
 from examboard.prompting import ask_until_read, chat, one_of, read_object, read_text, record, tagged
 from examboard.vocabulary import SCORED_ZERO, Status
@@ -31,7 +31,9 @@ async def compare(
         return "tie" if second.status in SCORED_ZERO else "b", first.status
     if second.status in SCORED_ZERO:
         return "a", second.status
-    listed = "\n".join(f"- {each.aspect}: {each.criteria}" for each in rubric if each.aspect != OVERALL)
+    listed = "\n".join(
+        f"- {each.aspect}: {each.criteria}" for each in rubric_for(judge, rubric) if each.aspect != OVERALL
+    )
     turn = "\n".join(
         [
             tagged("question", first.item.question),

@@ -1,6 +1,9 @@
-"""The default rubric: the four aspects and the overall score of Language-Model-as-an-Examiner (arXiv 2306.04181)."""
+"""What judges grade open answers on. The default is that of Language-Model-as-an-Examiner (arXiv 2306.04181)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from examboard.settings.schema import Settings
 
 OVERALL = "overall"
 
@@ -11,6 +14,11 @@ class Aspect:
     low: int
     high: int
     criteria: str
+    # The one judge that these criteria are for. None is every judge.
+    judge: str | None = None
+
+    def share(self, number: float) -> float:
+        return (number - self.low) / (self.high - self.low)
 
 
 DEFAULT_RUBRIC = (
@@ -25,3 +33,18 @@ DEFAULT_RUBRIC = (
         "In light of the above: 1 is wrong or useless, 3 is partly right, 5 is right and complete.",
     ),
 )
+
+
+def default_rubric(settings: Settings) -> tuple[Aspect, ...]:
+    """The rubric before any calibration: the user's own aspects, or else the paper's."""
+    own = tuple(Aspect(name, each.low, each.high, each.criteria) for name, each in settings.aspects.items())
+    return own or DEFAULT_RUBRIC
+
+
+def rubric_for(judge: str, rubric: Iterable[Aspect]) -> list[Aspect]:
+    """Each aspect once, in the judge's own version where it has one. `overall` is last, as it rests on the others."""
+    aspects: dict[str, Aspect] = {}
+    for each in rubric:
+        if each.judge == judge or (each.judge is None and each.aspect not in aspects):
+            aspects[each.aspect] = each
+    return sorted(aspects.values(), key=lambda each: each.aspect == OVERALL)

@@ -53,9 +53,8 @@ class Grader:
         if judge is None:
             return await self._by_rule(answer)
         brief = self._settings.brief
-        return Score(
-            **vars(await likert.mark(self._gateway, judge, self._rubric, item.question, answer.reply, brief=brief))
-        )
+        mark = await likert.mark(self._gateway, judge, self._rubric, item.question, answer.reply, brief=brief)
+        return Score(mark.status, mark.score, mark.extracted)
 
     async def _by_rule(self, answer: Answer) -> Score:
         item = answer.item

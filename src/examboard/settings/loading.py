@@ -14,7 +14,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from examboard.errors import InputError
 from examboard.settings.model import Model, Price
-from examboard.settings.schema import Settings
+from examboard.settings.schema import OwnAspect, Settings
 from examboard.settings.section import Scalar, Section
 
 FILE_NAME = "params.yaml"
@@ -125,6 +125,8 @@ def _section(place: Sequence[Any]) -> type[Section]:
         return Settings
     if place[0] == "models":
         return Price if len(place) > 3 else Model
+    if place[0] == "aspects":
+        return OwnAspect
     section: type[Section] = Settings.model_fields[place[0]].annotation  # type: ignore[assignment]
     return section
 

@@ -41,6 +41,23 @@ class OnOpenItems(Section):
         return {"enabled": given} if isinstance(given, str | bool) else given
 
 
+class OwnAspect(Section):
+    criteria: Text
+    low: Annotated[int, Field(ge=-1000)] = 1
+    high: Annotated[int, Field(le=1000)] = 5
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_criteria(cls, given: Any) -> Any:
+        return {"criteria": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _has_a_scale(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError(f"runs from {self.low} to {self.high}; set `high` above `low`")
+        return self
+
+
 class Ensemble(Section):
     method: Literal["corrected", "silencer", "uniform"] = "corrected"
 
@@ -63,6 +80,7 @@ class Settings(Section):
     budget: Dollars | None = None
     topics: Topics = Topics()
     silencer: Silencer = Silencer()
+    aspects: Annotated[dict[Text, OwnAspect], Field(max_length=20)] = {}
     followups: OnOpenItems = OnOpenItems()
     comparisons: OnOpenItems = OnOpenItems()
     ensemble: Ensemble = Ensemble()

@@ -1,0 +1,74 @@
+"""The tables of the stages that write the exam."""
+
+from examboard.tables import rules
+from examboard.tables.common import ITEM, STATUS, count, rejects
+from examboard.tables.spec import TEXTS, Column, Table
+from examboard.vocabulary import Calibration
+
+_REWORDING = (
+    Column("draft_question"),
+    Column("paraphraser", optional=True),
+    Column("not_reworded", optional=True),
+)
+_CALIBRATION = (
+    Column("draft_label"),
+    Column("calibration", among=list(Calibration)),
+    Column("adjudicator", optional=True),
+)
+
+
+WRITING = (
+    Table(
+        "topics/attributes",
+        (
+            Column("generator"),
+            Column("step", among=("proposed", "used")),
+            Column("dimension", among=("topics", "skills")),
+            Column("value"),
+        ),
+        key=("generator", "step", "dimension", "value"),
+    ),
+    Table(
+        "topics/topics",
+        (Column("generator"), count("position"), Column("topic"), Column("proposed_by", TEXTS)),
+        key=("generator", "position"),
+        empty_means="no generator proposed a topic",
+    ),
+    rejects("questions", None),
+    Table(
+        "questions/drafts",
+        (Column("item_id"), *ITEM),
+        key=("item_id",),
+        rules=(rules.LABEL_AMONG_CHOICES, rules.ATTEMPTS_ACCOUNTED_FOR),
+        reads=("questions/rejects",),
+        empty_means="no generator wrote a usable item; try stronger models, or `brief: true` for small ones",
+    ),
+    Table(
+        "paraphrase/paraphrased",
+        (Column("item_id", refers_to="questions/drafts"), *ITEM, *_REWORDING),
+        key=("item_id",),
+        rules=(rules.LABEL_AMONG_CHOICES,),
+        row_count=lambda _, related: len(related["questions/drafts"]),
+    ),
+    rejects("labels", "paraphrase/paraphrased"),
+    Table(
+        "labels/items",
+        (Column("item_id", refers_to="paraphrase/paraphrased"), *ITEM, *_REWORDING, *_CALIBRATION),
+        key=("item_id",),
+        rules=(rules.LABEL_AMONG_CHOICES,),
+        row_count=lambda _, related: len(related["paraphrase/paraphrased"]) - len(related["labels/rejects"]),
+        reads=("labels/rejects",),
+        empty_means="the adjudicators found every item invalid",
+    ),
+    Table(
+        "labels/votes",
+        (
+            Column("item_id", refers_to="paraphrase/paraphrased"),
+            Column("model"),
+            Column("vote", optional=True),
+            Column("reply"),
+            STATUS,
+        ),
+        key=("item_id", "model"),
+    ),
+)
