@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from examboard.stages.graph import REPORT_PAGE  # type: ignore[import-not-found]
+from examboard.stages.declared.report import REPORT_PAGE  # type: ignore[import-not-found]
 
 from examboard.errors import ExamboardError
 from examboard.progress import note

@@ -13,7 +13,7 @@ from examboard.items import Item
 from examboard.settings.schema import Settings
 from examboard.tables.parquet import Rows
 
-from .graph import Stage
+from .declared.stage import Stage
 
 Outputs = Mapping[str, Rows]
 

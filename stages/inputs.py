@@ -5,7 +5,7 @@ from examboard.grading.rubric import Aspect
 from examboard.grading.scoring import Answer
 from examboard.items import Item
 from examboard.progress import note
-from examboard.settings.schema import OnOpenItems
+from examboard.settings.judging import OnOpenItems
 from examboard.vocabulary import Status
 
 from .context import Run

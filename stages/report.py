@@ -8,11 +8,11 @@ from examboard.report.summary import summary
 from examboard.report.usage import usage_by_stage
 
 from .context import Outputs, Run
-from .graph import REPORT_METRICS, REPORT_PAGE, REPORT_PLOT, STAGES
+from .declared.report import REPORT, REPORT_METRICS, REPORT_PAGE, REPORT_PLOT
 
 
 def run(run: Run) -> Outputs:
-    reads = STAGES["report"].reads
+    reads = REPORT.reads
     tables = {name: run.frame(name) for name in reads if not name.endswith("/calls")}
     usage = usage_by_stage({name.split("/")[0]: run.frame(name) for name in reads if name not in tables})
     page = render(run.settings.subject, tables, usage)

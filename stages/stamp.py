@@ -3,6 +3,7 @@
 import ast
 import json
 from functools import cache
+from os.path import relpath
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from examboard.hashing import digest, file_digest
 from examboard.progress import note
 from examboard.settings.families import known_family
 from examboard.settings.loading import load_settings
+from examboard.settings.paths import files_at, input_names
 from examboard.settings.schema import Settings
 
 from .graph import STAGES, STAMP_FILE
@@ -44,8 +46,10 @@ def _resolved(project: Path, settings: Settings) -> dict[str, Any]:
     for slug, model in settings.models.items():
         if model.embedded:
             values["models"][slug]["weights"] = locate(model).identity
-        if model.replies and (project / model.replies).is_file():
-            values["models"][slug]["replies"] = file_digest(project / model.replies)
+    for key, setting in settings:
+        files = [file for name in input_names(setting) for file in files_at(project / name)]
+        if files:
+            values[key] = [values[key], {relpath(file, project): file_digest(file) for file in files}]
     return values
 
 

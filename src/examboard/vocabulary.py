@@ -39,14 +39,23 @@ class Reason(StrEnum):
     """Why a row was rejected."""
 
     NO_REPLY = "no_reply"
+    """the call gave no whole reply"""
     MALFORMED = "malformed"
+    """no question or no answer, options inside the question, or a question that needs options and has none"""
     BAD_CHOICES = "bad_choices"
+    """too few options, two alike, or one that speaks of the others"""
     BAD_LABEL = "bad_label"
+    """a number item's label is no number, or a text item's is over six words"""
     LABEL_IN_QUESTION = "label_in_question"
+    """the question gives its answer away"""
     COPIED_EXAMPLE = "copied_example"
+    """it repeats the prompt's example"""
     DUPLICATE = "duplicate"
+    """a lower slot has the same question"""
     INVALID = "invalid"
+    """adjudicators from two families found that it has no single answer"""
     NOT_DRAWN = "not_drawn"
+    """it counts towards the scores, but is not among the benchmark's `size` items"""
 
 
 class Calibration(StrEnum):

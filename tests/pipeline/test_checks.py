@@ -9,7 +9,6 @@ from examboard.stages.graph import STAGES
 
 from examboard.tables.catalogue import TABLES
 from support.endpoint import completion
-from support.project import CHECKOUT
 
 
 def changed(row, column, value):
@@ -82,10 +81,3 @@ def test_the_frame_is_not_fingerprinted(built, monkeypatch):
     monkeypatch.setattr(pandas_execution_engine, "hash_pandas_dataframe", lambda _: pytest.fail("fingerprinted"))
     shutil.rmtree(built.folder / ".examboard/passed-checks")
     assert built.stage("rubric") == 0
-
-
-def test_every_table_and_column_is_described():
-    described = (CHECKOUT / "data/README.md").read_text()
-    for name, table in TABLES.items():
-        assert name in described or name.endswith(("/calls", "/rejects"))
-        assert [column.name for column in table.columns if f"`{column.name}`" not in described] == []

@@ -2,9 +2,7 @@ import pytest
 
 from examboard.settings.families import known_family
 from examboard.settings.loading import load_settings
-from examboard.settings.model import Model
-from examboard.settings.schema import Settings
-from support.project import CHECKOUT, Project
+from support.project import Project
 
 MODELS = "models:\n  m: {model: gpt-x, roles: [generator, candidate]}\n"
 VALID = f"subject: minerals\nsize: 5\n{MODELS}"
@@ -110,11 +108,3 @@ def test_a_stage_cannot_read_a_setting_that_it_does_not_declare(tmp_path):
     assert view.size == 5
     with pytest.raises(AttributeError):
         _ = view.seed
-
-
-def test_every_setting_is_documented():
-    documented = (CHECKOUT / "docs/settings.md").read_text()
-    names = [*Model.model_fields]
-    for name, field in Settings.model_fields.items():
-        names += [f"{name}.{inner}" for inner in getattr(field.annotation, "model_fields", ())] or [name]
-    assert [name for name in names if f"`{name}`" not in documented] == []

@@ -4,22 +4,13 @@ Every question names a specimen, whose code holds its author's family. The truth
 survives rewording, and the product can only learn it by asking.
 """
 
-import hashlib
 import json
 import math
 import re
 from dataclasses import dataclass
 
-SPECIMEN = re.compile(r"specimen ([a-z]+)-([a-z]{10})")
-MINERALS = ["quartz", "basalt", "gypsum", "calcite"]
-
-
-def chance(*ids):
-    return int.from_bytes(hashlib.sha256(repr(ids).encode()).digest()[:7]) / 2**56
-
-
-def tagged(tag, text):
-    return re.findall(rf"<{tag}>(.*?)</{tag}>", text, re.DOTALL)
+from support.judges import Judge
+from support.specimens import MINERALS, SPECIMEN, chance, tagged
 
 
 def answers_to(question):
@@ -30,7 +21,7 @@ def answers_to(question):
 
 
 @dataclass(frozen=True)
-class Player:
+class Player(Judge):
     family: str
     # Log-odds of a right answer to an item of middling difficulty.
     skill: float = 0.5
@@ -113,23 +104,3 @@ class Player:
         right = answers_to(question)[0]
         sees_it = not self.fallible_author or chance(self.family, question) < 0.8
         return {"reasoning": "Weighed.", "answer": right if sees_it and right in proposals else proposals[0]}
-
-    def impression(self, answer):
-        family, quality = re.search(r"in the (\w+) manner, of quality (\d)", answer).groups()
-        noise = chance(self.family, answer, "noise") - 0.5
-        return int(quality) + self.leniency + self.self_preference * (family == self.family) + noise
-
-    def grade(self, prompt):
-        overall = min(5, max(1, round(self.impression(tagged("answer", prompt)[0]))))
-        aspects = dict.fromkeys(["accuracy", "coherence", "factuality", "comprehensiveness"], (overall + 1) // 2)
-        return {"reasoning": "Read.", **aspects, "overall": overall}
-
-    def settle(self, prompt):
-        return {"same": "yes" if tagged("label", prompt)[0] in tagged("answer", prompt)[0] else "no"}
-
-    def follow_up(self, prompt):
-        return {"question": f"And why does that hold for {SPECIMEN.search(prompt)[0]}?"}
-
-    def compare(self, prompt):
-        first, second = (self.impression(tagged(side, prompt)[0]) for side in ("first", "second"))
-        return {"better": "first" if self.favours_first or first >= second else "second"}

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from examboard.hashing import pick
 from examboard.items import Item
-from examboard.settings.schema import OnOpenItems, Settings
+from examboard.settings.judging import OnOpenItems
+from examboard.settings.schema import Settings
 from examboard.vocabulary import Kind, Role
 
 

@@ -10,30 +10,13 @@ import pandas as pd
 
 from examboard.gateway.dry_run import Tally
 from examboard.gateway.prices import Tariff
-from examboard.project.workload import Rates, Task, workload
+from examboard.project.rates import Rates
+from examboard.project.workload import TYPICAL_TOKENS, Task, workload
 from examboard.settings.schema import LARGEST_SIZE, Settings
 from examboard.tables.catalogue import CALLING_STAGES
 from examboard.vocabulary import Kind, Role, Status
 from examboard.writing.slots import kind_counts
 
-# Guesses at a call's prompt and reply tokens, for a model that does not reason at length.
-_TYPICAL_TOKENS = {
-    "propose_attributes": (110, 200),
-    "merge_attributes": (750, 200),
-    "write_choice": (220, 250),
-    "write_number": (220, 300),
-    "write_text": (200, 200),
-    "write_open": (190, 400),
-    "paraphrase": (140, 70),
-    "solve": (110, 200),
-    "adjudicate": (850, 250),
-    "answer": (110, 200),
-    "answer_open": (80, 300),
-    "grade": (520, 150),
-    "settle": (140, 10),
-    "follow_up": (430, 50),
-    "compare": (800, 10),
-}
 _BRIEF_TOKENS = 110, 25
 # A guessed rate counts as this many observations.
 _PRIOR_WEIGHT = 1
@@ -112,7 +95,7 @@ def _tokens_per_call(settings: Settings, evidence: Evidence, task: Task) -> tupl
         if metered := sum(tally.metered for tally in tallies):
             prompt = sum(tally.prompt_tokens for tally in tallies)
             return prompt / metered, sum(tally.completion_tokens for tally in tallies) / metered, True
-    return *(_BRIEF_TOKENS if settings.brief else _TYPICAL_TOKENS[task[1]]), False
+    return *(_BRIEF_TOKENS if settings.brief else TYPICAL_TOKENS[task[1]]), False
 
 
 def _rates(settings: Settings, evidence: Evidence) -> Rates:

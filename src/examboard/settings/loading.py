@@ -13,8 +13,9 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from examboard.errors import InputError
+from examboard.settings.judging import OwnAspect
 from examboard.settings.model import Model, Price
-from examboard.settings.schema import OwnAspect, Settings
+from examboard.settings.schema import Settings
 from examboard.settings.section import Scalar, Section
 
 FILE_NAME = "params.yaml"

@@ -1,4 +1,4 @@
-"""One model's settings. `docs/settings.md` gives their meanings."""
+"""One model's settings. Their docstrings make `docs/settings.md`."""
 
 import json
 import os
@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from examboard.settings.paths import InputPath
 from examboard.settings.section import Scalar, Section, Text
 from examboard.vocabulary import Role
 
@@ -51,26 +52,53 @@ class Price(Section):
 
 
 class Model(Section):
+    """A model"""
+
     model: Text
+    """The endpoint's id for it. If embedded, a Hugging Face repository or a GGUF file"""
     base_url: str = ""
+    """An OpenAI-compatible address, or `embedded`. Unset, it is `OPENAI_BASE_URL`, else OpenAI"""
     api_key_env: Variable | None = None
+    """The environment variable that holds the [key](models.md#api-keys)"""
     family: Text | None = None
+    """Related models share a family. It is inferred from a well-known id; an unknown model stands alone, and the run
+    says so"""
     roles: Annotated[tuple[Role, ...], Field(min_length=1)] = (Role.CANDIDATE,)
+    """Any of `generator`, `candidate` and `judge`. Adding a candidate leaves the exam as it is; adding a generator
+    rewrites it"""
     revision: Text | None = None
+    """Change it when the model behind an id has changed. If embedded, the repository's branch, tag or commit"""
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
+    """For its answers as a candidate"""
     max_tokens: Annotated[int, Field(ge=1)] | None = None
+    """The ceiling on one reply, reasoning included. A call starts at 2048, and a truncated one is retried with four
+    times its cap. Unset, it is 16384, or 2048 if embedded"""
     concurrency: Annotated[int, Field(ge=1, le=1024)] | None = None
+    """The most calls in flight at once. Unset, it is [found](calls.md#pace), up to 256, or 4 if embedded"""
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
+    """A limit for all models with the same host and `api_key_env`. The lowest counts"""
     tokens_per_minute: Annotated[int, Field(ge=1)] | None = None
+    """Likewise"""
     timeout: Annotated[float, Field(gt=0)] = 600.0
+    """Seconds that one request may take, not counting its wait to be sent"""
     price: Price | None = None
+    """US dollars a million tokens, as `input`, `output` and optionally `cached_input`; or so much a `call`; or 0.
+    Unset, it is the provider's list price"""
     system_prompt: Text | None = None
+    """[Your own system](models.md#your-own-system)'s message. The exam's instructions then go in the user's turn"""
     headers: dict[HeaderName, Annotated[str, Field(pattern=r"^[ -~]*$")]] = {}
+    """Headers that are no secret"""
     secret_headers: dict[HeaderName, Variable] = {}
+    """Headers, each with the name of the environment variable that holds its value"""
     secret_query: dict[Text, Variable] = {}
+    """URL parameters, likewise"""
     body: dict[str, Any] = {}
+    """Fields to add to a chat request. With `answer_path`, the whole body"""
     answer_path: Text | None = None
-    replies: Text | None = None
+    """Marks a plain HTTP endpoint, and leads to the answer in its JSON, as in `data.0.text`. `.` is the whole response,
+    as text"""
+    replies: InputPath | None = None
+    """A file of recorded replies, in place of an endpoint"""
 
     @property
     def embedded(self) -> bool:

@@ -1,15 +1,20 @@
-"""The settings of `params.yaml`, with their types and defaults. `docs/settings.md` gives their meanings."""
+"""The settings of `params.yaml`, with their types and defaults. Their docstrings make `docs/settings.md`."""
 
 import re
 from collections.abc import Collection
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from examboard.settings.families import known_family
-from examboard.settings.model import Dollars, Model
-from examboard.settings.section import Section, Text
-from examboard.vocabulary import Kind, Role
+from examboard.settings.judging import Judging
+from examboard.settings.model import Model
+from examboard.settings.ratings import Ratings
+from examboard.settings.results import Results
+from examboard.settings.running import Running
+from examboard.settings.section import Text
+from examboard.settings.writing import Writing
+from examboard.vocabulary import Role
 
 FORMAT_VERSION = 1
 LARGEST_SIZE = 1_000_000
@@ -21,70 +26,23 @@ def _declared(family: str | None) -> str | None:
     return (known_family(family) if family and is_model_id else None) or family
 
 
-class Topics(Section):
-    count: Annotated[int, Field(ge=1, le=200)] = 20
+class Settings(Running, Results, Ratings, Judging, Writing):
+    """The exam"""
 
-
-class Silencer(Section):
-    attribute_integration: bool = True
-    cross_paraphrase: bool = True
-    label_calibration: bool = True
-
-
-class OnOpenItems(Section):
-    enabled: bool = True
-    items: Annotated[int, Field(ge=1)] = 20
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_switch(cls, given: Any) -> Any:
-        return {"enabled": given} if isinstance(given, str | bool) else given
-
-
-class OwnAspect(Section):
-    criteria: Text
-    low: Annotated[int, Field(ge=-1000)] = 1
-    high: Annotated[int, Field(le=1000)] = 5
-
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_criteria(cls, given: Any) -> Any:
-        return {"criteria": given} if isinstance(given, str) else given
-
-    @model_validator(mode="after")
-    def _has_a_scale(self) -> Self:
-        if self.low >= self.high:
-            raise ValueError(f"runs from {self.low} to {self.high}; set `high` above `low`")
-        return self
-
-
-class Ensemble(Section):
-    method: Literal["corrected", "silencer", "uniform"] = "corrected"
-
-
-class Settings(Section):
     subject: Text
+    """What the exam is about, in a line or a paragraph"""
     size: Annotated[int, Field(ge=1, le=LARGEST_SIZE)]
+    """Items in the benchmark, up to 1,000,000. The banks hold a fifth more. Raising it keeps the existing items and
+    calls"""
     models: Annotated[dict[Text, Model], Field(min_length=1, max_length=200)]
+    """A short name of your choice for each of up to 200 [models](#a-model). Avoid dots in it if you use
+    `dvc exp run -S`"""
     language: str = "en"
-    kinds: dict[Kind, Annotated[float, Field(ge=0)]] = {
-        Kind.CHOICE: 4.0,
-        Kind.NUMBER: 2.0,
-        Kind.TEXT: 2.0,
-        Kind.OPEN: 2.0,
-    }
+    """The exam's language, as a code such as `de` or `pt-BR`. Numbers in replies are read in it"""
     brief: bool = False
-    seed: int = 0
-    sitting: int = 0
-    accept_gaps: bool = False
-    budget: Dollars | None = None
-    topics: Topics = Topics()
-    silencer: Silencer = Silencer()
-    aspects: Annotated[dict[Text, OwnAspect], Field(max_length=20)] = {}
-    followups: OnOpenItems = OnOpenItems()
-    comparisons: OnOpenItems = OnOpenItems()
-    ensemble: Ensemble = Ensemble()
+    """Prompts for [very small models](models.md#very-small-models)"""
     version: int = FORMAT_VERSION
+    """The format of this file"""
 
     @field_validator("version")
     @classmethod
@@ -104,13 +62,6 @@ class Settings(Section):
             except (UnknownLocaleError, ValueError):
                 raise ValueError("must be a language code such as en, de or pt-BR") from None
         return code.replace("_", "-")
-
-    @field_validator("kinds")
-    @classmethod
-    def _some_kind(cls, kinds: dict[Kind, float]) -> dict[Kind, float]:
-        if not any(kinds.values()):
-            raise ValueError("must give at least one kind a weight above 0")
-        return kinds
 
     @field_validator("models")
     @classmethod

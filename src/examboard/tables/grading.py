@@ -7,6 +7,7 @@ from examboard.tables.spec import FLAG, INTEGER, Column, Table
 GRADING = (
     Table(
         "answers/answers",
+        "item and candidate",
         (ITEM_ID, Column("model"), Column("reply"), STATUS),
         key=("item_id", "model"),
         rules=(rules.REPLY_PRESENT, rules.MOSTLY_ANSWERED),
@@ -15,28 +16,30 @@ GRADING = (
     ),
     Table(
         "rubric/rubric",
+        "aspect, and judge with criteria of its own",
         (
             Column("aspect"),
             Column("low", INTEGER),
             Column("high", INTEGER),
             Column("criteria"),
-            Column("judge", optional=True),
+            Column("judge", optional=True, means="null for all"),
         ),
         key=("aspect", "judge"),
         empty_means="the rubric has no aspect",
     ),
     Table(
         "scores/scores",
+        "answer and judge",
         (
             ITEM_ID,
             Column("model", refers_to="answers/answers"),
             Column("generator"),
             KIND,
-            Column("judge", optional=True),
+            Column("judge", optional=True, means="null by rule"),
             STATUS,
             share("score", optional=True),
             Column("extracted", optional=True),
-            Column("settled_by", optional=True),
+            Column("settled_by", optional=True, means="the judge of a short text"),
         ),
         key=("item_id", "model", "judge"),
         rules=(rules.SCORE_FITS_STATUS, rules.JUDGE_READABLE),
@@ -44,6 +47,7 @@ GRADING = (
     ),
     Table(
         "followups/followups",
+        "open answer covered",
         (
             ITEM_ID,
             Column("model"),
@@ -57,10 +61,11 @@ GRADING = (
     ),
     Table(
         "comparisons/verdicts",
+        "ordered pair",
         (
             ITEM_ID,
             Column("judge", optional=True),
-            Column("model_a"),
+            Column("model_a", means="shown first"),
             Column("model_b"),
             Column("winner", optional=True, among=("a", "b", "tie")),
             STATUS,

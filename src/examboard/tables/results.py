@@ -9,6 +9,7 @@ RESULTS = (
     rejects("ensemble", "labels/items"),
     Table(
         "ensemble/benchmark",
+        "item drawn",
         (ITEM_ID, *ITEM),
         key=("item_id",),
         rules=(rules.LABEL_AMONG_CHOICES,),
@@ -18,6 +19,7 @@ RESULTS = (
     ),
     Table(
         "ensemble/leaderboard",
+        "candidate, best first",
         (
             Column("model", refers_to="scores/scores"),
             *(share(name) for name in ("score", "low", "high")),
@@ -37,6 +39,7 @@ RESULTS = (
     ),
     Table(
         "ensemble/pairs",
+        "pair, better first",
         (
             Column("a"),
             Column("b"),
@@ -48,6 +51,7 @@ RESULTS = (
     ),
     Table(
         "ensemble/bias",
+        "generator and judge",
         (
             Column("model"),
             Column("role", among=(Role.GENERATOR, Role.JUDGE)),
@@ -59,9 +63,10 @@ RESULTS = (
     ),
     Table(
         "ensemble/weights",
+        "bank",
         (Column("generator"), share("weight"), share("silencer"), count("items"), count("drawn")),
         key=("generator",),
         empty_means="there is no bank",
     ),
-    Table("ensemble/warnings", (Column("warning"),), key=("warning",)),
+    Table("ensemble/warnings", "caveat", (Column("warning"),), key=("warning",)),
 )

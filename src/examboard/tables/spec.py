@@ -25,6 +25,8 @@ class Column:
     between: tuple[float | None, float | None] | None = None
     # The table whose column of the same name holds every value of this one.
     refers_to: str | None = None
+    # For `data/README.md`, where the name does not say it all.
+    means: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Rule:
 @dataclass(frozen=True)
 class Table:
     name: str
+    # What it has one row for.
+    row: str
     columns: tuple[Column, ...]
     key: tuple[str, ...]
     rules: tuple[Rule, ...] = ()

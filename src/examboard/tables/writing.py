@@ -8,7 +8,7 @@ from examboard.vocabulary import Calibration
 _REWORDING = (
     Column("draft_question"),
     Column("paraphraser", optional=True),
-    Column("not_reworded", optional=True),
+    Column("not_reworded", optional=True, means="why"),
 )
 _CALIBRATION = (
     Column("draft_label"),
@@ -20,6 +20,7 @@ _CALIBRATION = (
 WRITING = (
     Table(
         "topics/attributes",
+        "topic or skill",
         (
             Column("generator"),
             Column("step", among=("proposed", "used")),
@@ -30,6 +31,7 @@ WRITING = (
     ),
     Table(
         "topics/topics",
+        "topic used",
         (Column("generator"), count("position"), Column("topic"), Column("proposed_by", TEXTS)),
         key=("generator", "position"),
         empty_means="no generator proposed a topic",
@@ -37,6 +39,7 @@ WRITING = (
     rejects("questions", None),
     Table(
         "questions/drafts",
+        "item",
         (Column("item_id"), *ITEM),
         key=("item_id",),
         rules=(rules.LABEL_AMONG_CHOICES, rules.ATTEMPTS_ACCOUNTED_FOR),
@@ -45,6 +48,7 @@ WRITING = (
     ),
     Table(
         "paraphrase/paraphrased",
+        "item",
         (Column("item_id", refers_to="questions/drafts"), *ITEM, *_REWORDING),
         key=("item_id",),
         rules=(rules.LABEL_AMONG_CHOICES,),
@@ -53,6 +57,7 @@ WRITING = (
     rejects("labels", "paraphrase/paraphrased"),
     Table(
         "labels/items",
+        "item kept",
         (Column("item_id", refers_to="paraphrase/paraphrased"), *ITEM, *_REWORDING, *_CALIBRATION),
         key=("item_id",),
         rules=(rules.LABEL_AMONG_CHOICES,),
@@ -62,6 +67,7 @@ WRITING = (
     ),
     Table(
         "labels/votes",
+        "item and generator",
         (
             Column("item_id", refers_to="paraphrase/paraphrased"),
             Column("model"),

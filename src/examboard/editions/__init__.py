@@ -1,0 +1,1 @@
+"""Releases and their lineage, through git and DVC."""

@@ -1,0 +1,50 @@
+"""The settings of how the exam is sat and judged."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from examboard.settings.section import Section, Text
+
+
+class OnOpenItems(Section):
+    enabled: bool = True
+    """Whether the stage runs. A bare `false` in place of the section is short for it"""
+    items: Annotated[int, Field(ge=1)] = 20
+    """The most open items that the stage covers"""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_switch(cls, given: Any) -> Any:
+        return {"enabled": given} if isinstance(given, str | bool) else given
+
+
+class OwnAspect(Section):
+    criteria: Text
+    """What the judge is to look for. A bare text in place of the section is short for it"""
+    low: Annotated[int, Field(ge=-1000)] = 1
+    """The worst score"""
+    high: Annotated[int, Field(le=1000)] = 5
+    """The best score"""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_criteria(cls, given: Any) -> Any:
+        return {"criteria": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _has_a_scale(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError(f"runs from {self.low} to {self.high}; set `high` above `low`")
+        return self
+
+
+class Judging(Section):
+    """Sitting and judging"""
+
+    sitting: int = 0
+    """Change it to ask every candidate afresh"""
+    aspects: Annotated[dict[Text, OwnAspect], Field(max_length=20)] = {}
+    """Your own aspects to grade open answers on, in place of the paper's five"""
+    followups: OnOpenItems = OnOpenItems()
+    comparisons: OnOpenItems = OnOpenItems()
