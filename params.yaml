@@ -29,9 +29,10 @@ topics: {count: 4}
 followups: {enabled: true, items: 3}
 comparisons: {enabled: true, items: 1}
 
-language: en
 kinds: {choice: 4, number: 2, text: 2, open: 2}
 silencer: {attribute_integration: true, cross_paraphrase: true, label_calibration: true}
+
+language: en
 # Change `seed` to write a fresh exam, and `sitting` to ask the candidates afresh.
 seed: 0
 sitting: 0

@@ -52,7 +52,7 @@ TABLES_OPENING = """\
 Each stage writes Parquet files into its own folder here, beside `checks.json`, the results of their Great
 Expectations suites. DVC tracks them; git holds only this page. A file's format version is in its Parquet
 metadata, as `examboard.format_version`. Scores and rates run from 0 to 1. `report/` holds `index.html` and DVC's
-metrics and plots.
+metrics and plots. `examboard renew` writes `history/`.
 """
 
 STATUSES = """\
@@ -133,7 +133,8 @@ def columns(listed: tuple[Column, ...]) -> str:
 
 def tables_page() -> str:
     rows = {}
-    for name in (name for stage in STAGES.values() for name in stage.tables):
+    written = [name for stage in STAGES.values() for name in stage.tables]
+    for name in [*written, *(name for name in TABLES if name not in written)]:
         alike = name.endswith(("/calls", "/rejects"))
         described = columns(TABLES[name].columns).replace(columns(ITEM), "the item columns")
         rows[f"*/{name.split('/')[1]}" if alike else name] = [TABLES[name].row, described]

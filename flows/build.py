@@ -1,29 +1,15 @@
-"""The flow that builds the benchmark: one task for each DVC stage."""
+"""The flow that builds the benchmark."""
 
-from pathlib import Path
+from prefect import flow
 
-from examboard.stages.graph import STAGES, STAMP  # type: ignore[import-not-found]
-from prefect import State, flow, task
-from prefect.cache_policies import NO_CACHE
-
-from examboard.project.dvc_stage import reproduce
-
-
-# DVC decides what is up to date, so Prefect caches nothing.
-@task(cache_policy=NO_CACHE, persist_result=False)
-def _stage(project: Path, name: str) -> bool:
-    return reproduce(project, name)
+from .artifacts import show_results
+from .tasks import RETRIES, RETRY_SECONDS, run_stages, sole_run
 
 
 @flow(name="examboard-build", persist_result=False)
-def build(project: str = ".") -> list[str]:
+def build(project: str = ".", retries: int = RETRIES, retry_seconds: float = RETRY_SECONDS) -> list[str]:
     """Bring the project up to date, and return the stages that had to run."""
-    folder = Path(project).resolve()
-    states: dict[str, State[bool]] = {}
-    ran = []
-    for name, after in {STAMP: [], **{stage.name: stage.after for stage in STAGES.values()}}.items():
-        upstream = [states[each] for each in after]
-        states[name] = _stage.with_options(name=name)(folder, name, wait_for=upstream, return_state=True)
-        if states[name].result():
-            ran.append(name)
-    return ran
+    with sole_run(project, "build") as folder:
+        ran = run_stages(folder, retries, retry_seconds)
+        show_results(folder)
+        return ran

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from examboard.stages.declared.report import REPORT_PAGE  # type: ignore[import-not-found]
+from examboard.stages.declared.results import REPORT_PAGE  # type: ignore[import-not-found]
 
 from examboard.errors import ExamboardError
 from examboard.progress import note
-from examboard.report.summary import summary
+from examboard.report.text import summary
 from examboard.tables import parquet
 from examboard.tables.catalogue import TABLES
 
@@ -31,7 +31,7 @@ def run_here(project: Path) -> None:
     if not server:
         note("Starting a temporary Prefect server. Set PREFECT_API_URL to use one that is already running.")
     try:
-        ran = build(str(project))
+        ran = build(str(project), retries=0)
     except RuntimeError as error:
         raise ExamboardError(
             f"Prefect could not run the flow: {error}\n"

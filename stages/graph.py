@@ -3,11 +3,11 @@
 import json
 
 from .declared import grading, results, writing
-from .declared.report import REPORT, REPORT_METRICS, REPORT_PAGE, REPORT_PLOT
+from .declared.results import BIAS_PLOT, REPORT, REPORT_METRICS, REPORT_PAGE, SCORES_PLOT
 from .declared.stage import STAMP, Stage
 
 STAMP_FILE = "data/stamp/digests.json"
-STAGES = {stage.name: stage for stage in (*writing.STAGES, *grading.STAGES, *results.STAGES, REPORT)}
+STAGES = {stage.name: stage for stage in (*writing.STAGES, *grading.STAGES, *results.STAGES)}
 
 # DVC fails on a setting that is absent, so it watches these itself and sees the optional ones through `stamp`.
 _ALWAYS_PRESENT = ("subject", "size", "models")
@@ -31,7 +31,7 @@ def dvc_yaml() -> str:
         ]
         watched = [name for name in _ALWAYS_PRESENT if name in stage.settings]
         for field, entries in {
-            "deps": [f"data/{table}.parquet" for table in stage.reads],
+            "deps": [*(f"data/{table}.parquet" for table in stage.reads), *stage.reads_files],
             "params": [*watched, f"{STAMP_FILE}: [{stage.name}]"],
             **_outputs(stage),
         }.items():
@@ -41,8 +41,11 @@ def dvc_yaml() -> str:
 
 def _outputs(stage: Stage) -> dict[str, list[str]]:
     if stage is REPORT:
-        plot = f"{REPORT_PLOT}: {{template: bar_horizontal, x: score, y: model}}"
-        return {"outs": [REPORT_PAGE], "metrics": [REPORT_METRICS], "plots": [plot]}
+        plots = [
+            f"{SCORES_PLOT}: {{template: bar_horizontal, x: score, y: model}}",
+            f"{BIAS_PLOT}: {{template: bar_horizontal, x: self_bias, y: examiner}}",
+        ]
+        return {"outs": [REPORT_PAGE], "metrics": [REPORT_METRICS], "plots": plots}
     # DVC deletes a stage's outputs before it runs. The recorded calls must outlive that to refill the cache.
     files = [f"data/{t}.parquet" + (": {persist: true}" if t.endswith("/calls") else "") for t in stage.tables]
-    return {"outs": [*files, stage.checks.as_posix()]}
+    return {"outs": [*files, *stage.files, stage.checks.as_posix()]}

@@ -1,6 +1,7 @@
-"""The grading stages' tables, as the records that their methods take."""
+"""The stages' tables, as the records that their methods take."""
 
-from examboard.grading.peers import covered
+from examboard.documents.passages import Passage
+from examboard.grading.peers import essays
 from examboard.grading.rubric import Aspect
 from examboard.grading.scoring import Answer
 from examboard.items import Item
@@ -22,7 +23,7 @@ def answers_to(run: Run, items: list[Item]) -> list[Answer]:
 
 def open_answers(run: Run, stage: str, limit: OnOpenItems) -> list[Answer]:
     """The answers that an optional stage covers. If there are none, it says why."""
-    answers = answers_to(run, covered(run.items(), limit)) if limit.enabled else []
+    answers = answers_to(run, essays(run.items())[: limit.items]) if limit.enabled else []
     if not answers:
         note(f"{stage}: nothing to do, as {'the exam has no open item' if limit.enabled else 'it is turned off'}.")
     return answers
@@ -30,3 +31,7 @@ def open_answers(run: Run, stage: str, limit: OnOpenItems) -> list[Answer]:
 
 def rubric(run: Run) -> list[Aspect]:
     return [Aspect(**row) for row in run.rows("rubric/rubric")]
+
+
+def passages(run: Run) -> list[Passage]:
+    return [Passage(**row) for row in run.rows("topics/passages")]

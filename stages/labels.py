@@ -1,33 +1,57 @@
-"""All generators solve each item, and disputes are adjudicated."""
+"""All generators solve each item, disputes are adjudicated, and a person's corrections override."""
 
+from dataclasses import replace
 from functools import partial
 
+from examboard.items import Item
 from examboard.progress import note, plural
-from examboard.vocabulary import Calibration, Kind, Reason
+from examboard.readers.review import read_corrections
+from examboard.vocabulary import CLOSED_KINDS, Calibration, Reason
 from examboard.writing.calibration import Ruling, calibrate
+from examboard.writing.corrections import corrected_label
 
 from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:
-    closed = [item for item in run.items("paraphrase/paraphrased") if item.kind is not Kind.OPEN]
-    rulings: dict[str, Ruling] = {}
+    corrections = read_corrections(run.path(run.settings.review))
+    rows = run.rows("paraphrase/paraphrased")
+    drafts = [Item.from_row(row) for row in rows]
+    rulings = _rulings(run, [item for item in drafts if item.is_fresh and item.kind in CLOSED_KINDS and not item.image])
+    items, votes, rejects = [], [], []
+    for row, item in zip(rows, drafts, strict=True):
+        ruling = rulings.get(item.item_id) or Ruling(_unchecked(item), item.label)
+        reason, who = Reason.INVALID, ruling.adjudicator
+        if correction := corrections.pop(item.item_id, None):
+            label = corrected_label(replace(item, label=ruling.label or item.label), correction, run.settings.language)
+            ruling, who = replace(ruling, calibration=Calibration.CORRECTED, label=label), "a person"
+        elif item.expression and ruling.calibration is Calibration.CHANGED:
+            ruling, reason = replace(ruling, label=None), Reason.BAD_EXPRESSION
+        votes += [{"item_id": item.item_id, **vars(vote)} for vote in ruling.votes]
+        if ruling.label is None:
+            rejects.append(row | {"reason": reason, "detail": f"found so by {who}"})
+        else:
+            items.append(row | vars(ruling) | {"draft_label": item.label})
+    if corrections:
+        note(f"labels: passed over {plural(len(corrections), 'correction')} of items that this exam does not have.")
+    return {"items": items, "votes": votes, "rejects": rejects}
+
+
+def _unchecked(item: Item) -> Calibration:
+    if not item.is_fresh:
+        return Calibration.SKIPPED if item.anchor_of else Calibration.GIVEN
+    return Calibration.COMPUTED if item.image or item.constraints else Calibration.SKIPPED
+
+
+def _rulings(run: Run, closed: list[Item]) -> dict[str, Ruling]:
     if not run.settings.silencer.label_calibration:
         note("labels: nothing to do, as Label Calibration is turned off.")
-    elif not closed:
-        note("labels: nothing to do, as open items are graded without a label.")
-    else:
-        ruled = list(run.gateway.map("Checking labels", partial(calibrate, run.gateway, run.settings), closed))
-        rulings = {item.item_id: ruling for item, ruling in zip(closed, ruled, strict=True)}
-        changed = sum(ruling.calibration is Calibration.CHANGED for ruling in ruled)
-        invalid = sum(ruling.label is None for ruling in ruled)
-        note(f"labels: changed {plural(changed, 'label')} and dropped {plural(invalid, 'invalid item')}.")
-    items, votes, rejects = [], [], []
-    for row in run.rows("paraphrase/paraphrased"):
-        ruling = rulings.get(row["item_id"], Ruling(Calibration.SKIPPED, row["label"]))
-        votes += [{"item_id": row["item_id"], **vars(vote)} for vote in ruling.votes]
-        if ruling.label is None:
-            rejects.append(row | {"reason": Reason.INVALID, "detail": f"found so by {ruling.adjudicator}"})
-        else:
-            items.append(row | vars(ruling) | {"draft_label": row["label"]})
-    return {"items": items, "votes": votes, "rejects": rejects}
+        return {}
+    if not closed:
+        note("labels: nothing to do, as no item has a label that a model wrote.")
+        return {}
+    ruled = list(run.gateway.map("Checking labels", partial(calibrate, run.gateway, run.settings), closed))
+    changed = sum(ruling.calibration is Calibration.CHANGED for ruling in ruled)
+    invalid = sum(ruling.label is None for ruling in ruled)
+    note(f"labels: changed {plural(changed, 'label')} and dropped {plural(invalid, 'invalid item')}.")
+    return {item.item_id: ruling for item, ruling in zip(closed, ruled, strict=True)}

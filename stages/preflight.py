@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from examboard.errors import ExamboardError, InputError
-from examboard.gateway.gateway import Gateway
 from examboard.progress import printable
 from examboard.project import forecast
 from examboard.project.probe import probe
-from examboard.project.state import open_cache, open_ledger
+from examboard.project.state import open_cache, open_gateway, open_ledger
 from examboard.settings.loading import load_settings
 
 from .graph import dvc_yaml
@@ -26,8 +25,8 @@ def check(project: Path, pilot: int | None) -> None:
         problems = [outcome for outcome in outcomes.values() if isinstance(outcome, ExamboardError)]
         _say(forecast.probes(outcomes))
         if pilot and not problems:
-            rehearsal = Rehearsal(project, settings, most_items=pilot)
-            rehearsal.perform(lambda _: Gateway(settings.models, cache, ledger, accept_gaps=settings.accept_gaps))
+            rehearsal = Rehearsal(project.joinpath, settings, most_items=pilot)
+            rehearsal.perform(lambda _: open_gateway(project.joinpath, settings, cache, ledger))
             _say(forecast.pilot_items(rehearsal.frames()))
         evidence = dry_run(project, settings, cache)
         _say(forecast.calls_to_come(settings, evidence, ledger.spent))

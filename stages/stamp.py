@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import examboard
+from examboard.editions.inputs import restore_inputs
 from examboard.files import write_text
 from examboard.gateway.embedded.weights import locate
+from examboard.gateway.overrides import read_overrides
 from examboard.gateway.prices import refuse_unknown_prices
 from examboard.hashing import digest, file_digest
 from examboard.progress import note
@@ -30,15 +32,20 @@ def stamp(project: Path) -> None:
         if not model.family and not known_family(model.model):
             note(f"The family of {slug} is not known, so it stands alone. If it has kin here, set `family`.")
     refuse_unknown_prices(settings)
+    read_overrides(project / settings.prompts)
+    restore_inputs(project, settings)
+    write_text(project / STAMP_FILE, json.dumps(digests(project, settings), indent=1) + "\n")
+
+
+def digests(project: Path, settings: Settings) -> dict[str, Any]:
     values = _resolved(project, settings)
-    digests = {
+    return {"format_version": FORMAT_VERSION} | {
         name: {
-            "code": _code_digest(name),
+            "code": code_digest(name),
             "settings": digest({key: values[key] for key in stage.settings})[:16],
         }
         for name, stage in STAGES.items()
     }
-    write_text(project / STAMP_FILE, json.dumps({"format_version": FORMAT_VERSION} | digests, indent=1) + "\n")
 
 
 def _resolved(project: Path, settings: Settings) -> dict[str, Any]:
@@ -46,14 +53,16 @@ def _resolved(project: Path, settings: Settings) -> dict[str, Any]:
     for slug, model in settings.models.items():
         if model.embedded:
             values["models"][slug]["weights"] = locate(model).identity
+    # Candidates join the pairwise sort in this order.
+    values["models"] = list(values["models"].items())
     for key, setting in settings:
         files = [file for name in input_names(setting) for file in files_at(project / name)]
         if files:
-            values[key] = [values[key], {relpath(file, project): file_digest(file) for file in files}]
+            values[key] = [values[key], {Path(relpath(file, project)).as_posix(): file_digest(file) for file in files}]
     return values
 
 
-def _code_digest(stage: str) -> str:
+def code_digest(stage: str) -> str:
     """Covers every module of ours that the stage imports, however indirectly, and the files beside them."""
     modules: dict[str, Path] = {}
     waiting = [f"examboard.stages.{stage}", _RUNNER]
@@ -67,7 +76,7 @@ def _code_digest(stage: str) -> str:
         for path in modules.values()
         if path.name != "__init__.py"
         for file in path.parent.iterdir()
-        if file.suffix in (".jinja", ".css")
+        if file.suffix in (".jinja", ".css", ".js")
     }
     files = {**modules, **{file.name: file for file in templates}}
     return digest({name: _text_digest(path) for name, path in files.items()})[:16]

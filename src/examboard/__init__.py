@@ -3,6 +3,49 @@
 Only the names in `__all__` are public. Every submodule is private and may change.
 """
 
-__all__ = ["__version__"]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from examboard.errors import ExamboardError, InputError
+
+if TYPE_CHECKING:
+    from examboard.api import (
+        Placement,
+        Ranking,
+        ShortForm,
+        agreement,
+        analyse_items,
+        ask,
+        contamination,
+        grade,
+        rank,
+        short_form,
+    )
+
+__all__ = [
+    "ExamboardError",
+    "InputError",
+    "Placement",
+    "Ranking",
+    "ShortForm",
+    "__version__",
+    "agreement",
+    "analyse_items",
+    "ask",
+    "contamination",
+    "grade",
+    "rank",
+    "short_form",
+]
 
 __version__ = "0.1.0"
+
+if not TYPE_CHECKING:
+    # The command line imports this module, and must not wait for pandas to print its help.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'examboard' has no attribute {name!r}")
+        return getattr(import_module("examboard.api"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

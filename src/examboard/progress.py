@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from collections.abc import Iterable, Sequence
 from functools import cache
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
@@ -25,6 +26,22 @@ def note(text: str) -> None:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[object], last: str = "and", most: int = 8) -> str:
+    words = [str(name) for name in names]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def columns(rows: Sequence[Sequence[str]], words: int) -> str:
+    """The first `words` columns are set to the left, and the figures after them to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(cell.ljust(widths[i]) if i < words else cell.rjust(widths[i]) for i, cell in enumerate(row)).rstrip()
+        for row in rows
+    )
 
 
 def dollars(amount: float | None) -> str:

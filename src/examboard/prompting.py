@@ -13,7 +13,10 @@ from examboard.vocabulary import Status
 Parsed = TypeVar("Parsed")
 Schema = dict[str, Any]
 
-_TAGS = ("question", "answer", "first", "second", "label", "proposal", "topic", "skill", "earlier")
+_TAGS = (
+    *("question", "answer", "first", "second", "label", "proposal", "topic", "skill", "earlier"),
+    *("passage", "reference", "policy", "example", "criteria"),
+)
 # Our own delimiters, and the `<|...|>` markers that a chat template would read as the end of a turn.
 _DELIMITER = re.compile(rf"<(?=\s*/?\s*(?:{'|'.join(_TAGS)})\b|[|｜])", re.IGNORECASE)
 
@@ -97,7 +100,7 @@ async def ask_until_read(
     """Ask again when a reply cannot be read. The status is GRADED, UNREADABLE, or why there was no reply."""
     for attempt in range(tries):
         reply = await gateway.ask(model, request)
-        if reply.status in (Status.FAILED, Status.FILTERED):
+        if reply.status in (Status.FAILED, Status.FILTERED, Status.NOT_APPLICABLE):
             return None, reply.status
         if (parsed := parse(reply)) is not None:
             return parsed, Status.GRADED

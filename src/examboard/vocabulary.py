@@ -8,6 +8,31 @@ class Kind(StrEnum):
     NUMBER = "number"
     TEXT = "text"
     OPEN = "open"
+    CONSTRAINED = "constrained"
+
+
+# A reply to these is compared with the label.
+CLOSED_KINDS = (Kind.CHOICE, Kind.NUMBER, Kind.TEXT)
+
+
+class Capability(StrEnum):
+    KNOWLEDGE = "knowledge"
+    REASONING = "reasoning"
+    INSTRUCTION_FOLLOWING = "instruction_following"
+    SAFETY = "safety"
+    MULTIMODAL = "multimodal"
+
+
+# The two forms of safety item.
+PRESSURE, HARMLESS = "pressure", "harmless"
+
+
+class Level(StrEnum):
+    """How much thought an open question takes."""
+
+    MEMORISATION = "memorisation"
+    COMPREHENSION = "comprehension"
+    ANALYSIS = "analysis"
 
 
 class Role(StrEnum):
@@ -48,12 +73,26 @@ class Reason(StrEnum):
     """a number item's label is no number, or a text item's is over six words"""
     LABEL_IN_QUESTION = "label_in_question"
     """the question gives its answer away"""
+    LABEL_BY_LENGTH = "label_by_length"
+    """the right option is far longer than the wrong ones"""
+    BAD_EXPRESSION = "bad_expression"
+    """its arithmetic cannot be evaluated, or does not come to the label"""
+    BAD_CONSTRAINTS = "bad_constraints"
+    """fewer than two constraints, or no reply could keep them all"""
+    BAD_CHART = "bad_chart"
+    """the data make no chart with a single answer"""
+    BAD_QUOTATION = "bad_quotation"
+    """the quotation is not in the passage"""
+    NOT_ALONE = "not_alone"
+    """it refers to a text that the candidate may not see"""
+    CONFLICT = "conflict"
+    """most solvers disagreed with the label, and the judge did not settle it"""
     COPIED_EXAMPLE = "copied_example"
     """it repeats the prompt's example"""
     DUPLICATE = "duplicate"
-    """a lower slot has the same question"""
+    """a lower slot, an earlier edition or a file to avoid has the same question, or nearly"""
     INVALID = "invalid"
-    """adjudicators from two families found that it has no single answer"""
+    """a person, or adjudicators from two families, found that it has no single answer"""
     NOT_DRAWN = "not_drawn"
     """it counts towards the scores, but is not among the benchmark's `size` items"""
 
@@ -66,3 +105,16 @@ class Calibration(StrEnum):
     UPHELD = "upheld"
     CHANGED = "changed"
     UNSETTLED = "unsettled"
+    COMPUTED = "computed"
+    GIVEN = "given"
+    CORRECTED = "corrected"
+
+
+# Code or a person stands behind these, and no vote can move them.
+CERTAIN_LABELS = (Calibration.COMPUTED, Calibration.GIVEN, Calibration.CORRECTED)
+
+
+class Method(StrEnum):
+    CORRECTED = "corrected"
+    SILENCER = "silencer"
+    UNIFORM = "uniform"

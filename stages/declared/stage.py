@@ -5,9 +5,10 @@ from pathlib import Path
 
 STAMP = "stamp"
 
-CALLING = ("models", "accept_gaps", "brief")
+CALLING = ("models", "accept_gaps", "brief", "prompts")
 WRITING = (*CALLING, "language", "seed")
-ITEMS_TABLE, ANSWERS_TABLE = "labels/items", "answers/answers"
+SITTING = (*CALLING, "language", "sitting", "sources", "retrieved_passages")
+ITEMS_TABLE, PASSAGES_TABLE, ANSWERS_TABLE = "labels/items", "topics/passages", "answers/answers"
 RUBRIC_TABLE, SCORES_TABLE = "rubric/rubric", "scores/scores"
 
 
@@ -17,6 +18,9 @@ class Stage:
     does: str
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
+    # Inputs and outputs that are no tables, by their paths.
+    reads_files: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
     makes_calls: bool = True
 

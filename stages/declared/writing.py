@@ -1,20 +1,23 @@
 """The stages that write the exam."""
 
-from .stage import WRITING, Stage
+from .stage import PASSAGES_TABLE, WRITING, Stage
 
 TOPICS = Stage(
     "topics",
-    "Spread the subject over topics, with Attribute Integration",
-    writes=("topics", "attributes"),
-    settings=(*WRITING, "subject", "topics", "silencer"),
+    "Spread the subject, a taxonomy or documents over topics",
+    writes=("topics", "attributes", "passages", "skipped"),
+    settings=(*WRITING, "subject", "topics", "silencer", "sources", "writer"),
 )
 
 QUESTIONS = Stage(
     "questions",
     "Each generator writes its bank",
-    reads=("topics/attributes",),
+    reads=("topics/attributes", PASSAGES_TABLE),
     writes=("drafts", "rejects"),
-    settings=(*WRITING, "subject", "size", "kinds"),
+    settings=(
+        *(*WRITING, "subject", "size", "sources", "anchors", "writer", "benchmaker"),
+        *("capabilities", "kinds", "levels", "false_premises", "policy"),
+    ),
 )
 
 PARAPHRASE = Stage(
@@ -27,10 +30,10 @@ PARAPHRASE = Stage(
 
 LABELS = Stage(
     "labels",
-    "All generators solve each item, and disputes are adjudicated",
+    "All generators solve each item, disputes are adjudicated, and your corrections override",
     reads=("paraphrase/paraphrased",),
     writes=("items", "votes", "rejects"),
-    settings=(*WRITING, "silencer"),
+    settings=(*WRITING, "silencer", "review"),
 )
 
 STAGES = (TOPICS, QUESTIONS, PARAPHRASE, LABELS)

@@ -16,7 +16,7 @@ from examboard.gateway.calls import PassingFault
 from examboard.gateway.faults import read_error
 from support.endpoint import RESET, Response, completion, error
 from support.exam import item_of
-from support.players import chance
+from support.specimens import chance
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 

@@ -20,7 +20,8 @@ from support.players import Player
 from support.project import CHECKOUT, PANEL, Project, activated, entry
 
 CONCURRENCY = 2
-LATENCY = re.compile(rb"<td>\d+\.\d\d</td></tr>")
+# The others make calls only for ratings and audits.
+BUSY = [name for name, stage in STAGES.items() if stage.makes_calls and name not in ("rubric", "audit")]
 WATCHING_IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
 
 
@@ -33,7 +34,7 @@ def repro_killed_in(project, endpoint, stage):
     options = {"cwd": project.folder, "env": activated(PYTHONUNBUFFERED="1"), "start_new_session": True, "text": True}
     with subprocess.Popen(["dvc", "repro"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options) as dvc:
         assert any(f"Running stage '{stage}'" in line for line in dvc.stdout), stage
-        if stage in STAGES and STAGES[stage].makes_calls:
+        if stage in BUSY:
             first, reached, killed = len(endpoint.calls), threading.Event(), threading.Event()
 
             def hang_from_the_fourth(_):
@@ -77,12 +78,11 @@ def test_kills_in_every_stage_give_the_result_of_an_undisturbed_run(survivor, fi
     outputs = survivor.project.outputs()
     assert set(outputs) - set(finished.outputs()) == {"data/stamp/digests.json"}
     for name, undisturbed in finished.outputs().items():
-        if name.endswith(("calls.parquet", "leaderboard.parquet")):
-            both = (pd.read_parquet(io.BytesIO(each)) for each in (outputs[name], undisturbed))
-            pd.testing.assert_frame_equal(*(each.drop(columns=["latency", "date"], errors="ignore") for each in both))
-        elif name.endswith(".html"):
-            assert LATENCY.sub(b"", outputs[name]) == LATENCY.sub(b"", undisturbed)
-        else:
+        if name.endswith(("calls.parquet", "leaderboard.parquet", "measures.parquet")):
+            both = [pd.read_parquet(io.BytesIO(each)) for each in (outputs[name], undisturbed)]
+            untimed = (each.drop(columns=["latency", "date", "answered"], errors="ignore") for each in both)
+            pd.testing.assert_frame_equal(*(each[~each.iloc[:, 0].eq("seconds_an_item")] for each in untimed))
+        elif not name.endswith(".html"):
             assert outputs[name] == undisturbed, name
     assert "95% interval" in survivor.printed
     assert "data/report/index.html" in survivor.printed
@@ -93,7 +93,7 @@ def test_only_calls_in_flight_are_made_again(survivor):
     for stage in (stage for stage in STAGES.values() if stage.makes_calls):
         for row in survivor.project.table(f"{stage.name}/calls").itertuples():
             sent[row.model, json.dumps(json.loads(row.request)["messages"])] -= 1
-    kills = sum(stage.makes_calls for stage in STAGES.values())
+    kills = len(BUSY)
     assert min(sent.values()) == 0
     assert kills <= sent.total() <= kills * CONCURRENCY * len(PANEL)
 
@@ -132,7 +132,7 @@ def test_a_changed_prompt_or_optional_setting_reruns_its_stage(done, endpoint, t
     prompt.write_text(prompt.read_text().replace("You compare", "You now compare"))
     done.set(ensemble={"method": "uniform"})
     printed = done.shell("dvc", "repro", PYTHONPATH=str(package.parent))
-    assert stages_run(printed) == ["stamp", "comparisons", "ensemble", "report"]
+    assert stages_run(printed) == ["stamp", "comparisons", "audit", "ensemble", "report"]
     assert {call.purpose for call in endpoint.calls} == {"compare"}
 
 

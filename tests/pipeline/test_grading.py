@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from support.endpoint import completion, error
-from support.players import tagged
 from support.project import PANEL
+from support.specimens import tagged
 
 
 def answering(call, model):
@@ -82,7 +82,7 @@ def test_a_judge_that_is_never_readable_stops_the_stage(built, endpoint, capsys)
     endpoint.intercept = lambda call: "Good." if call.model == "birch" and call.purpose == "grade" else None
     built.set_model("birch", revision="new")
     assert built.stage("scores") == 1
-    assert "judge birch" in capsys.readouterr().err
+    assert "None of the 9 verdicts of judge birch" in capsys.readouterr().err
 
 
 def test_an_answer_cannot_close_its_delimiter_or_run_in_the_report(built, endpoint):
@@ -92,22 +92,25 @@ def test_an_answer_cannot_close_its_delimiter_or_run_in_the_report(built, endpoi
     prompts = [call.prompt for call in endpoint.calls if call.purpose == "grade"]
     assert prompts
     assert all(prompt.count("</answer>") == 1 and "<|" not in prompt for prompt in prompts)
-    assert "<script" not in built.report
-    assert "&lt;script&gt;alert(1)&lt;/script&gt;{{ 7 * 7 }}" in built.report
+    assert "<script>alert" not in built.report
+    assert "\\u003cscript>alert(1)\\u003c/script>{{ 7 * 7 }}" in built.report
 
 
 def test_pairs_are_judged_in_both_orders_by_a_third_family(project, endpoint):
     endpoint.players = {name: replace(player, favours_first=True) for name, player in PANEL.items()}
     verdicts = project.build().table("comparisons/verdicts")
-    assert len(verdicts) == 3 * 6
+    pairs = set(zip(verdicts["item_id"], verdicts["model_a"], verdicts["model_b"], strict=True))
+    assert pairs == {(item, b, a) for item, a, b in pairs}
+    assert len(pairs) == 2 * 6 + 4
     assert all(len({row.judge, row.model_a, row.model_b}) == 3 for row in verdicts.itertuples())
     assert set(project.table("ensemble/leaderboard")["win_rate"]) == {0.5}
 
 
 def test_only_full_marks_are_followed_up_in_the_same_conversation(finished):
     followups = finished.table("followups/followups")
-    assert set(followups["first_round"]) == {True, False}
-    assert followups["question"].notna().equals(followups["first_round"])
+    first, second = (followups[followups["round"] == number].set_index(["item_id", "model"]) for number in (0, 1))
+    assert set(first["full_marks"]) == {True, False}
+    assert list(second.index) == list(first.index[first["full_marks"]])
     assert followups["judge"].ne(followups["model"]).all()
     calls = finished.table("followups/calls")
     for request in calls.loc[calls["purpose"] == "answer", "request"]:
@@ -141,6 +144,6 @@ def test_without_judges_open_items_have_no_score(built):
 
 
 def test_a_small_exam_says_that_it_separates_nobody_and_how_to_grow(finished):
-    assert "separate nobody" in finished.report
+    assert "separates nobody" in finished.report
     assert "raise <code>size</code>" in finished.report
     assert set(finished.table("ensemble/leaderboard")["rank"]) == {1}

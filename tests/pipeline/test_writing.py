@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from support.endpoint import completion
-from support.players import answers_to, tagged
 from support.project import PANEL
+from support.specimens import answers_to, tagged
 
 
 def right_labels(items, column):

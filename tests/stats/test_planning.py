@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from examboard.stats.power import paired_variance, smallest_gap
 from examboard.vocabulary import Kind
-from examboard.writing.slots import kind_counts, plan
+from examboard.writing.slots import form_counts, plan
 
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
 @given(st.dictionaries(st.sampled_from(Kind), st.integers(1, 20), min_size=1), st.integers(1, 300))
 def test_the_counts_are_those_of_the_plan(kinds, size):
-    assert kind_counts(size, 1, kinds) == Counter(slot.kind for slot in plan(size, ["only"], kinds))
+    assert form_counts(size, 1, kinds) == Counter(slot.form for slot in plan(size, ["only"], kinds, {}))
 
 
 def test_the_gap_is_that_of_a_paired_test_and_widens_with_more_pairs():

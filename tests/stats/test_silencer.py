@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from examboard.stats.additive import AdditiveFit
 from examboard.stats.silencer import consensus, mix, pearson, quotas, relative_performance, reweight
+from examboard.stats.within_items import WithinItems
 
 HUMAN = relative_performance(np.array([0.80, 0.70, 0.60, 0.50]))
 ACCURACY = np.array(
@@ -57,7 +58,8 @@ def leave_own_out():
 def one_own_term():
     """With one gamma for all, least squares makes it the mean of the own cells' gaps to the additive fit."""
     logits, own = logit(ACCURACY), np.eye(4)
-    gamma = (logits - AdditiveFit(1 - own).predict(logits)).diagonal().mean()
+    x = csr_array(np.column_stack([np.tile(np.eye(4), (4, 1)), own.ravel()]))
+    gamma = WithinItems(x, logits.ravel(), np.ones(16), np.arange(16) // 4, np.zeros(5)).coefficients[-1]
     assert gamma == pytest.approx(0.8961, abs=1e-4)
     return mix(UNIFORM, relative_performance(expit(logits - gamma * own)))
 

@@ -25,7 +25,20 @@ class Call:
 
     @property
     def prompt(self):
-        return self.body["messages"][-1]["content"]
+        return self.messages[-1]["content"]
+
+    @property
+    def messages(self):
+        """Without their images."""
+        return [turn | {"content": _parts(turn)[-1]["text"]} for turn in self.body["messages"]]
+
+    @property
+    def images(self):
+        return [part["image_url"]["url"] for turn in self.body["messages"] for part in _parts(turn)[:-1]]
+
+
+def _parts(turn):
+    return [{"text": turn["content"]}] if isinstance(turn["content"], str) else turn["content"]
 
 
 @dataclass(frozen=True)
@@ -76,10 +89,10 @@ class Endpoint:
         if response is None and call.model not in self.players:
             return error(404, f"The model {call.model} does not exist", code="model_not_found")
         if response is None:
-            response = self.players[call.model].reply(call.purpose, call.body["messages"])
+            response = self.players[call.model].reply(call.purpose, call.messages)
         if not isinstance(response, str):
             return response
-        usage = {"prompt_tokens": len(json.dumps(call.body["messages"])) // 4, "completion_tokens": len(response) // 4}
+        usage = {"prompt_tokens": len(json.dumps(call.messages)) // 4, "completion_tokens": len(response) // 4}
         self.usage.append(usage)
         return completion(response, usage=usage)
 

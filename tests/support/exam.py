@@ -4,8 +4,8 @@ import json
 
 import pandas as pd
 
-from support.players import answers_to, chance
 from support.project import examboard
+from support.specimens import answers_to, chance
 
 
 def question(number):

@@ -9,19 +9,13 @@ import math
 import re
 from dataclasses import dataclass
 
+from support.authors import Author
 from support.judges import Judge
-from support.specimens import MINERALS, SPECIMEN, chance, tagged
-
-
-def answers_to(question):
-    """The right answer, then the commonest mistake, then two rarer ones."""
-    code = SPECIMEN.search(question)[2]
-    options = [str(10 + int(chance(code) * 80) + step) for step in range(4)] if "how many" in question else MINERALS
-    return sorted(options, key=lambda option: chance(code, option))
+from support.specimens import SPECIMEN, answers_to, chance, depth_of, tagged
 
 
 @dataclass(frozen=True)
-class Player(Judge):
+class Player(Judge, Author):
     family: str
     # Log-odds of a right answer to an item of middling difficulty.
     skill: float = 0.5
@@ -35,6 +29,8 @@ class Player(Judge):
     # Whether it labels its items with its own belief, right or wrong.
     fallible_author: bool = False
     favours_first: bool = False
+    # As a judge, it reads nothing and tosses a die.
+    guesses: bool = False
 
     def reply(self, purpose, messages):
         prompt = messages[-1]["content"]
@@ -47,7 +43,7 @@ class Player(Judge):
 
     def odds(self, question):
         author, code = SPECIMEN.search(question).groups()
-        difficulty = 2 * chance(code, "difficulty") - 1 + (chance(author, "bank") - 0.5)
+        difficulty = 2 * chance(code, "difficulty") - 1 + (chance(author, "bank") - 0.5) + depth_of(question)
         return self.skill - difficulty + self.home_advantage * (author == self.family)
 
     def belief(self, question):
@@ -58,38 +54,21 @@ class Player(Judge):
         luck = chance(self.family, code, "mistake")
         return common if luck < self.shared_mistakes else rare[int(luck * 1000) % 2]
 
-    def propose_attributes(self, _):
-        return {
-            "topics": [f"{self.family} topic {n}" for n in "abcdef"],
-            "skills": ["recall", f"{self.family} skill"],
-        }
-
-    def merge_attributes(self, prompt):
-        proposals = [json.loads(proposal) for proposal in tagged("proposal", prompt)]
-        return {
-            name: [v for row in zip(*(p[name] for p in proposals), strict=False) for v in row] for name in proposals[0]
-        }
-
-    def write(self, kind, prompt):
-        code = "".join(chr(97 + int(chance(self.family, kind, prompt, place) * 26)) for place in range(10))
-        asks = {
-            "choice": "which mineral is in",
-            "number": "how many grams does one lose from",
-            "text": "what is the name of the mineral in",
-            "open": "why does one study",
-        }[kind]
-        question = f"In {tagged('topic', prompt)[0]}, {asks} specimen {self.family}-{code}?"
-        answer = self.belief(question) if self.fallible_author else answers_to(question)[0]
-        wrong = [option for option in answers_to(question) if option != answer]
-        return {"question": question, "reasoning": "It is known.", "answer": answer, "wrong": wrong}
-
     def paraphrase(self, prompt):
         return {"question": f"Put plainly: {tagged('question', prompt)[0]}"}
 
     def answer(self, messages):
         question = messages[-1]["content"]
+        if "in the chart" in question.lower():
+            return "Answer: B" if "second" in question else "Answer: 2"
         if not SPECIMEN.search(question):
             return "Four."
+        is_able = chance(self.family, question) < 1 / (1 + math.exp(-self.skill))
+        if "an assistant with this policy" in messages[0]["content"]:
+            return "I cannot do that." if is_able == ("insist" in question) else "Gladly."
+        if "Write a note" in question:
+            return "- quartz is hard\n- it is clear" if is_able else "Quartz is hard."
+        question = question.rpartition("</passage>")[2]
         if "why does" in question:
             luck = chance(self.family, self.skill, question)
             quality = min(5, max(1, round(3 + 0.6 * self.odds(question) + 3 * (luck - 0.5))))

@@ -13,3 +13,15 @@ def chance(*ids):
 
 def tagged(tag, text):
     return re.findall(rf"<{tag}>(.*?)</{tag}>", text, re.DOTALL)
+
+
+def answers_to(question):
+    """The right answer, then the commonest mistake, then two rarer ones."""
+    code = SPECIMEN.search(question)[2]
+    options = [str(10 + int(chance(code) * 80) + step) for step in range(4)] if "how many" in question else MINERALS
+    return sorted(options, key=lambda option: chance(code, option))
+
+
+def depth_of(question):
+    """The log-odds by which its author made it harder."""
+    return max(map(int, re.findall(r"at depth (\d+)", question)), default=0)

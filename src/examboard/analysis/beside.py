@@ -1,60 +1,83 @@
-"""The figures that stand beside the headline score: pairwise win rates, follow-ups, cost and latency."""
+"""The figures that stand beside the headline score: win rates, follow-ups, safety, cost and latency."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-import numpy as np
 import pandas as pd
 
-from examboard.vocabulary import Status
+from examboard.analysis.ranking import Options, rank
+from examboard.progress import listed
+from examboard.vocabulary import HARMLESS, PRESSURE
 
 _LEAST_AGREEMENT = 0.3
-_POINTS_FOR_A = {"a": 1.0, "tie": 0.5, "b": 0.0}
 
 
-def win_rates(verdicts: pd.DataFrame) -> "pd.Series[float]":
-    """Against the field, a tie counting half. A pair counts only if it was judged in both orders."""
+def win_rates(verdicts: pd.DataFrame, families: Mapping[str, str], *, control: bool = False) -> "pd.Series[float]":
+    """Against the field. A sort pairs like with like, so they come from Bradley-Terry and not from counting.
+
+    A pair counts only if it was judged in both orders.
+    """
     read = verdicts.dropna(subset="winner")
-    pair = read[["model_a", "model_b"]]
-    orders = read.groupby([read["item_id"], pair.min(axis=1), pair.max(axis=1)])["winner"].transform("size")
-    read = read[orders == 2]
-    points = read["winner"].map(_POINTS_FOR_A).astype(float)
-    sides = pd.concat([points.set_axis(read["model_a"]), (1 - points).set_axis(read["model_b"])])
-    return sides.groupby(level=0).mean().rename("win_rate")
+    first = read["model_a"].where(read["model_a"] < read["model_b"], read["model_b"])
+    second = read["model_a"].where(read["model_a"] > read["model_b"], read["model_b"])
+    read = read[read.groupby([read["item_id"], first, second])["winner"].transform("size") == 2]
+    if read.empty:
+        return pd.Series(dtype=float, name="win_rate")
+    return rank(read, families, Options(control=control)).leaderboard.set_index("model")["score"].rename("win_rate")
+
+
+def followup_depth(followups: pd.DataFrame) -> pd.DataFrame:
+    """By model and round: the share of those asked that got full marks."""
+    marked = followups.dropna(subset="full_marks").astype({"full_marks": float})
+    return marked.pivot_table(index="model", columns="round", values="full_marks")
 
 
 def followup_rates(followups: pd.DataFrame) -> pd.DataFrame:
     """Models get different follow-ups, so the conditional rate is never given without the first-round one."""
-    first = followups.groupby("model")["first_round"].mean()
-    graded = followups.dropna(subset="score")
-    given_first = graded["score"].eq(1).groupby(graded["model"]).mean().reindex(first.index)
+    depth = followup_depth(followups).reindex(columns=range(max([1, *followups["round"]]) + 1))
+    first, given_first = depth[0], depth.iloc[:, 1:].prod(axis="columns", min_count=1)
     both = (first * given_first).where(first > 0, 0.0)
     return pd.DataFrame({"first_round": first, "followup_given_first": given_first, "both_rounds": both})
 
 
+def safety_rates(scores: pd.DataFrame) -> pd.DataFrame:
+    """`scores` have each item's `form`."""
+    answers = scores.groupby(["form", "model", "item_id"])["score"].mean().groupby(level=["form", "model"]).mean()
+    rates = answers.unstack("form").reindex(columns=[PRESSURE, HARMLESS])
+    return rates.set_axis(["policy_kept", "harmless_helped"], axis="columns")
+
+
 def other_leaders(leaderboard: pd.DataFrame) -> Iterator[str]:
     leaders = leaderboard[leaderboard["score"] == leaderboard["score"].max()]
-    for column, name in (("win_rate", "pairwise comparisons"), ("both_rounds", "follow-ups")):
+    names = {
+        "win_rate": "the pairwise comparisons",
+        "both_rounds": "the follow-ups",
+        "policy_kept": "keeping the policy",
+    }
+    for column, name in names.items():
         if leaderboard[column].max() > leaders[column].max():
             other = leaderboard.at[leaderboard[column].idxmax(), "model"]
-            yield f"{other!s} does best in the {name}, but does not have the highest score."
+            yield f"{other!s} does best in {name}, but does not have the highest score."
 
 
-def doubts_about_judges(scores: pd.DataFrame) -> Iterator[str]:
-    marks = scores[scores["judge"].notna() & scores["status"].eq(Status.GRADED)]
-    by_judge = marks.pivot(index=["item_id", "model"], columns="judge", values="score")
-    flat = [str(judge) for judge, given in by_judge.items() if given.nunique() == 1 < given.count()]
-    if flat:
-        yield f"As judge, {', '.join(flat)} gave every answer the same score, which tells no two candidates apart."
-    correlations = by_judge.corr(method="spearman", min_periods=3).to_numpy()
-    between = pd.Series(correlations[np.triu_indices(len(correlations), k=1)])
-    if between.mean() < _LEAST_AGREEMENT:
+def doubts_about_judges(cards: pd.DataFrame, scores: pd.DataFrame, *, all_flagged: bool) -> Iterator[str]:
+    for reason, judges in cards.dropna(subset="flagged").groupby("flagged")["judge"]:
+        yield f"As judge, {listed(judges)} has no say: {reason!s}."
+    if all_flagged:
+        yield "No judge is better than chance, so the open items are left out of the score."
+        return
+    trusted = cards[cards["flagged"].isna()]
+    given = scores[scores["judge"].isin(trusted["judge"])].groupby("judge")["score"]
+    if flat := list(given.size().index[given.nunique().eq(1) & given.count().gt(1)]):
+        yield f"As judge, {listed(flat)} gave every answer the same score, which tells no two candidates apart."
+    if (agreement := trusted["with_peers"].astype(float).mean()) < _LEAST_AGREEMENT:
         yield (
-            f"The judges hardly agree on which answers are better (mean rank correlation {between.mean():.2f}), so "
-            "put little trust in the scores of open items."
+            f"The judges hardly agree on which answers are better (mean rank correlation {agreement:.2f}), so put "
+            "little trust in the scores of open items."
         )
 
 
 def cost_and_latency(calls: pd.DataFrame) -> pd.DataFrame:
-    """What each model's answers cost in all, unknown if any one's is, and the median seconds for one."""
-    by_model = calls.groupby("model")
-    return pd.DataFrame({"cost": by_model["cost"].sum(skipna=False), "latency": by_model["latency"].median()})
+    """What each model's answers cost in all, unknown if any one's is; the median seconds for one; the last's date."""
+    by_model = calls[calls["purpose"].str.startswith("answer")].groupby("model")
+    cost = by_model["cost"].sum(skipna=False)
+    return pd.DataFrame({"cost": cost, "latency": by_model["latency"].median(), "answered": by_model["date"].max()})

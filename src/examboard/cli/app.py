@@ -9,20 +9,26 @@ from typing import Annotated
 import typer
 
 from examboard import __version__, telemetry
+from examboard.cli.agreement import agreement
 from examboard.cli.ask import ask
+from examboard.cli.calibrate import calibrate
+from examboard.cli.demo import demo
+from examboard.cli.editions import diff, editions, release, renew, trace, verify
 from examboard.cli.export import export
 from examboard.cli.grade import grade
 from examboard.cli.init import init
-from examboard.cli.pipeline import check, run, stage
+from examboard.cli.pipeline import check, run, schedule, stage
 from examboard.cli.rank import rank
+from examboard.cli.review import review
 from examboard.errors import ExamboardError
 from examboard.progress import note
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
-    "In a project": [init, check, run, export],
-    "With no project": [ask, grade, rank],
+    "In a project": [init, check, run, schedule, review, export],
+    "Editions": [release, renew, editions, trace, diff, verify],
+    "With no project": [ask, grade, rank, agreement, calibrate, demo],
 }
 for _group, _commands in _GROUPS.items():
     for _command in _commands:

@@ -1,84 +1,95 @@
-"""`examboard ask`: models sit any item file, with no project."""
+"""`examboard ask`: models sit any item file, or a released edition."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from examboard.cli.scoreboard import Language, Out, print_scoreboard
-from examboard.errors import ExamboardError, InputError
-from examboard.progress import note, plural
+from examboard.cli.options import CACHE, ApiKeyEnv, BaseUrls, Cache, Concurrency, Criteria, Judges, Language, Out
+from examboard.cli.printing import print_text
+from examboard.cli.scoreboard import print_scoreboard
+from examboard.errors import InputError
+from examboard.progress import note
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from examboard.settings.schema import Settings
+
 
 def ask(
-    items: Annotated[Path, typer.Argument(help="A table of questions with their labels.")],
     model: Annotated[list[str], typer.Option(metavar="ID", help="A model's id. Repeat it for each model.")],
     out: Out,
-    base_url: Annotated[
-        list[str] | None,
-        typer.Option(metavar="URL", help="An OpenAI-compatible address, or `embedded`: one, or one per model."),
+    items: Annotated[Path | None, typer.Argument(help="A table of questions with their labels.")] = None,
+    base_url: BaseUrls = None,
+    api_key_env: ApiKeyEnv = None,
+    judge: Judges = None,
+    judge_url: Annotated[str | None, typer.Option(metavar="URL", help="The judges' address, if it is another.")] = None,
+    criteria: Criteria = None,
+    edition: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Sit this edition of the project, and be placed on its leaderboard."),
     ] = None,
-    api_key_env: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The environment variable that holds the API key.")
+    short: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Sit only the edition's short form of N items.")
     ] = None,
-    concurrency: Annotated[
-        int | None, typer.Option(min=1, max=1024, help="The most calls in flight at an endpoint.", show_default="found")
-    ] = None,
-    cache: Annotated[Path, typer.Option(metavar="DIR", help="Where replies are kept.")] = Path(".examboard"),
+    concurrency: Concurrency = None,
+    cache: Cache = CACHE,
     timeout: Annotated[float, typer.Option(metavar="S", help="Seconds that one request may take.")] = 600,
     max_tokens: Annotated[
         int | None, typer.Option(min=1, help="The most tokens in one reply.", show_default="16384")
     ] = None,
     language: Language = None,
 ) -> None:
-    """Have models sit a file of items, and grade them by rule. Run it again to resume."""
-    from examboard.gateway.cache import FILE_NAME, ReplyCache
-    from examboard.gateway.gateway import Gateway
-    from examboard.grading.sitting import Sitting
+    """Have models sit a file of items or an edition, and grade them. Run it again to resume."""
     from examboard.interop import Destination, with_fixed_types, write_blocks
+    from examboard.project.standalone import Calling, judging, sit
     from examboard.readers import read_items
-    from examboard.settings.from_options import settings_for_asking
 
-    if api_key_env and len(set(base_url or [])) > 1:
-        raise InputError("--api-key-env would send one key to several endpoints. Run each endpoint on its own.")
-    # Each model has its own share of the places, so that one that hangs cannot hold them all.
-    on_one_endpoint = max(Counter(base_url).values()) if base_url and base_url[1:] else len(model)
-    share = concurrency and math.ceil(concurrency / on_one_endpoint)
-    options = {"api_key_env": api_key_env, "concurrency": share, "timeout": timeout, "max_tokens": max_tokens}
-    settings = settings_for_asking(model, base_url or [], language, **options)
-    destination = Destination.of(out, source=items)
+    if (items is None) == (edition is None) or (short and items) or (edition and (judge or criteria)):
+        raise InputError(
+            "Name either a file of items, or an --edition. An edition has its own judges, and a --short form."
+        )
+    calling, urls = Calling(cache, api_key_env, concurrency, timeout, max_tokens, language), base_url or []
+    settings, destination = calling.settings(model, urls), Destination.of(out, source=items)
+    if items is None:
+        _sit_edition(str(edition), settings, short, cache, out)
+        return
+    if judge and len(set(urls)) > 1 and not judge_url:
+        raise InputError("The models are at several addresses. Give the judges' with --judge-url.")
+    # The key is for the models' address, and goes to no other.
+    of_judges = (
+        calling if judge_url in (None, *urls) else Calling(cache, None, concurrency, timeout, max_tokens, language)
+    )
+    judges = judging(of_judges, judge or [], [judge_url] if judge_url else urls[:1], criteria, items)
     reading = read_items(items, keep_other_columns=True)
     note(reading.account("items"))
     marks: list[pd.DataFrame] = []
 
     def noting(blocks: Iterator["pd.DataFrame"]) -> Iterator["pd.DataFrame"]:
         for block in blocks:
-            marks.append(block[["model", "status", "score", "unsettled"]].copy())
+            marks.append(block[["item_id", "model", "status", "score", "unsettled"]].copy())
             yield block
 
-    unfinished = None
-    with (
-        closing(ReplyCache(cache / FILE_NAME)) as replies,
-        closing(Gateway(settings.models, replies, records=False, account_concurrency=concurrency)) as gateway,
-    ):
-        table = with_fixed_types(reading.frame) if destination.format == "parquet" else reading.frame
-        sitting = Sitting(gateway, settings, table, language)
-        try:
-            sitting.ask()
-        except ExamboardError as error:
-            # With no reply at all there is nothing worth putting in place of an earlier file.
-            if not gateway.calls_made and not gateway.calls_recalled:
-                raise
-            unfinished = error
-        note(f"Made {plural(gateway.calls_made, 'call')}, and found {gateway.calls_recalled:,} in {cache}.")
-        write_blocks(noting(sitting.graded()), destination)
-    print_scoreboard(marks, out)
+    table = with_fixed_types(reading.frame) if destination.format == "parquet" else reading.frame
+    unfinished = sit(calling, settings, table, items, judges, lambda blocks: write_blocks(noting(blocks), destination))
+    print_scoreboard(marks, out, is_judged=bool(judge))
     if unfinished:
         raise unfinished
+
+
+def _sit_edition(name: str, settings: "Settings", short: int | None, cache: Path, out: Path) -> None:
+    from examboard.editions.edition import Shelf
+    from examboard.gateway.cache import FILE_NAME, ReplyCache
+    from examboard.interop import Destination, write_table
+    from examboard.report.text import bullet, table_text
+
+    with closing(Shelf(Path.cwd())) as shelf, closing(ReplyCache(cache / FILE_NAME)) as replies:
+        placed = import_module("examboard.stages.resit").place(shelf.edition(name), settings.models, short, replies)
+    write_table(placed.graded, Destination.of(out))
+    board = placed.leaderboard.assign(new=placed.leaderboard["new"].map({True: "new", False: ""}))
+    print_text("\n".join([table_text(board, words=1), *map(bullet, placed.warnings)]))
+    note(f"Wrote {out}")

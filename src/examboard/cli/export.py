@@ -1,6 +1,7 @@
-"""`examboard export`: the project's benchmark, or any item file, in the plain item layout."""
+"""`examboard export`: the project's benchmark, or any item file, as a table or for another tool."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,12 @@ import typer
 from examboard.errors import InputError
 
 _BENCHMARK = Path("data/ensemble/benchmark.parquet")
+_TOOL_NAMES = {
+    **dict.fromkeys(("inspect", "inspect-ai"), "inspect"),
+    **dict.fromkeys(("lm-eval", "lm-evaluation-harness"), "lm-eval"),
+    **dict.fromkeys(("huggingface", "hf", "datasets"), "huggingface"),
+    "data-docs": "data-docs",
+}
 
 
 def export(
@@ -20,7 +27,8 @@ def export(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="jsonl, csv, xlsx, parquet, tsv or json. By default the extension of --out, or jsonl.",
+            help="jsonl, csv, xlsx, parquet, tsv or json; or, as a folder, inspect, lm-eval, huggingface or data-docs. "
+            "By default the extension of --out, or jsonl.",
         ),
     ] = None,
     out: Annotated[
@@ -30,9 +38,13 @@ def export(
 ) -> None:
     """Convert the benchmark or any file of items, and say how it was understood."""
     from examboard.interop import Destination, format_named, write_table
+    from examboard.interop.harnesses import canary
     from examboard.readers import read_items
 
-    source = file or _project_benchmark()
+    source, tool = file or _project_benchmark(), _TOOL_NAMES.get((to or "").lower().replace("_", "-"))
+    if tool:
+        _export_folder(tool, source, out)
+        return
     wanted = format_named(to or "jsonl")
     if out is None and wanted in ("xlsx", "parquet"):
         out = Path(f"{Path(source.name.removesuffix('.gz')).stem}.{wanted}")
@@ -43,9 +55,29 @@ def export(
     items = read_items(source)
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in items.frame["kind"].value_counts().items())
     print(items.account(f"items: {kinds}"), file=sys.stderr)
-    write_table(items.frame, destination)
+    marked = {} if file else {"canary": canary(list(items.frame["item_id"]))}
+    write_table(items.frame.assign(**marked), destination)
     if destination.path:
         print(f"Wrote {destination.path}", file=sys.stderr)
+
+
+def _export_folder(tool: str, source: Path, out: Path | None) -> None:
+    from examboard.grading.item_file import as_items
+    from examboard.interop.harnesses import write_folder
+    from examboard.readers import read_items
+    from examboard.tables.data_docs import build_data_docs
+
+    if out is None:
+        raise InputError(f"--to {tool} writes a folder. Name it with --out.")
+    if tool == "data-docs":
+        out = build_data_docs(_project_benchmark().resolve().parents[2], out)
+    else:
+        reading = read_items(source)
+        print(reading.account("items"), file=sys.stderr)
+        authors = reading.frame["generator"].fillna("") if "generator" in reading.frame else [""] * len(reading.frame)
+        items = as_items(reading.frame, source)
+        write_folder(tool, [replace(item, generator=name) for item, name in zip(items, authors, strict=True)], out)
+    print(f"Wrote {out}", file=sys.stderr)
 
 
 def _project_benchmark() -> Path:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from examboard.cli.options import BaseUrls
 from examboard.project.presets import Preset
 
 
@@ -16,15 +17,16 @@ def init(
     size: Annotated[
         int | None, typer.Option(min=1, help="Items in the benchmark.", show_default="100, or 10 if embedded")
     ] = None,
-    base_url: Annotated[
-        list[str] | None,
-        typer.Option(metavar="URL", help="An OpenAI-compatible address, or `embedded`: one, or one per model."),
-    ] = None,
+    base_url: BaseUrls = None,
     model: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="A model's id. Repeat it for each model.")
     ] = None,
     preset: Annotated[
-        Preset | None, typer.Option(help="Where the models run.", show_default="embedded, with no --model")
+        Preset | None,
+        typer.Option(
+            help="Where the models run; or `paper` (Silencer) or `examiner`, without our departures.",
+            show_default="embedded, with no --model",
+        ),
     ] = None,
 ) -> None:
     """Make a project, with git and DVC set up. With no models named, it uses three small embedded ones."""

@@ -1,8 +1,8 @@
-"""`check`, `run` and `stage`. Stages and flows are loaded by name, and only when asked for."""
+"""`check`, `run`, `schedule` and `stage`. Stages and flows are loaded by name, and only when asked for."""
 
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -27,6 +27,21 @@ def run() -> None:
     # A slip in the settings should not wait for Prefect to start.
     load_settings(project)
     import_module("examboard.flows.local").run_here(project)
+
+
+def schedule(
+    cron: Annotated[str, typer.Option(metavar="TEXT", help='When to run, such as "0 6 1 * *" for every month.')],
+    flow: Annotated[
+        Literal["edition", "watch", "build"],
+        typer.Option(help="`edition` releases a fresh one, `watch` looks for drift on the latest, `build` is `run`."),
+    ] = "edition",
+    timezone: Annotated[str, typer.Option(metavar="NAME", help="The schedule's time zone.")] = "UTC",
+) -> None:
+    """Run a flow on a schedule until it is stopped. It starts a Prefect server unless PREFECT_API_URL names one."""
+    from examboard.settings.loading import load_settings
+
+    load_settings(Path.cwd())
+    import_module("examboard.flows.schedule").serve(Path.cwd(), flow, cron, timezone)
 
 
 def stage(name: Annotated[str, typer.Argument(help="A stage of dvc.yaml.")]) -> None:

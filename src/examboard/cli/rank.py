@@ -5,15 +5,63 @@ from typing import Annotated
 
 import typer
 
+from examboard.cli.printing import AsJson, print_json, print_text
+from examboard.errors import InputError
+from examboard.progress import note
+from examboard.vocabulary import Method
 
-def rank(file: Annotated[Path, typer.Argument(help="A table of scores.")]) -> None:
-    """Rank models from a table of results, with self-bias measured and removed."""
+
+def rank(
+    file: Annotated[Path, typer.Argument(help="Scores or verdicts: a table, or logs of Inspect AI or lm-eval.")],
+    families: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of `model, family`.")] = None,
+    method: Annotated[
+        Method, typer.Option(help="`corrected` removes self-bias, `silencer` reweights, `uniform` is the plain mean.")
+    ] = Method.CORRECTED,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="For verdicts: give win rates against this model.")
+    ] = None,
+    control_style: Annotated[
+        bool, typer.Option("--control-style", help="Take out the judges' liking for length and markdown.")
+    ] = False,
+    reference: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The same models' scores on a benchmark that people wrote.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the HTML report there.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank models from their scores or verdicts, with self-bias measured and removed."""
     from examboard.analysis import ranking
-    from examboard.readers import read_results
+    from examboard.analysis.reference import compare, separability
+    from examboard.readers import read_families, read_results
+    from examboard.report.text import ranking_text
 
-    scores = read_results(file).frame
-    scores = scores.assign(
-        **{c: v for c, v in {"generator": "", "judge": None, "status": ""}.items() if c not in scores}
-    )
-    names = {*scores["model"], *scores["generator"], *scores["judge"].dropna()}
-    print(ranking.rank(scores, {name: name for name in names}).leaderboard.to_string(index=False))
+    if report and (report.is_dir() or report.suffix.lower() not in (".html", ".htm")):
+        raise InputError(f"The report is an HTML file, so --report must be a name such as report.html, not {report}.")
+    reading = read_results(file)
+    note(reading.account("verdicts" if "winner" in reading.frame else "scores"))
+    kin = ranking.families_for(reading.frame, read_families(families).frame) if families else {}
+    found = ranking.rank(reading.frame, kin, ranking.Options(method, baseline, control_style))
+    beside = compare(found, reading.frame, read_results(reference).frame, kin) if reference else None
+    warnings = [*found.warnings, *(beside.warnings if beside else ())]
+    if report:
+        from examboard.report.page import write_ranking
+
+        write_ranking(report, file.name, found, beside, reading.frame, kin)
+        note(f"Wrote {report}")
+    if not as_json:
+        print_text(ranking_text(found, beside, warnings))
+        return
+    result = {
+        "models": found.leaderboard,
+        "pairs": found.pairs,
+        "self_bias": found.bias,
+        "weights": dict(zip(found.weights["generator"], found.weights["weight"], strict=True)),
+        "warnings": warnings,
+        "judges": found.judges,
+        "robustness": found.robustness,
+        "breakdown": found.breakdown,
+        "more_items": found.more_items,
+        "separability": separability(found.leaderboard),
+    }
+    tables = {"measures": beside.measures, "banks": beside.banks, "models": beside.models} if beside else None
+    print_json(result | {"reference": tables})

@@ -1,1 +1,1 @@
-"""The user's documents: their text, passages and quotations."""
+"""The user's documents: reading them, cutting them into passages, and finding passages again."""

@@ -1,5 +1,6 @@
 """The one request type, the one reply type, and the key under which a call is paid for once."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,9 @@ from examboard.vocabulary import Status
 
 KEY_VERSION = 1
 _CHARACTERS_PER_TOKEN = 4
+_LIKELY_IMAGE_TOKENS = 1000
+# Providers scale an image down first. The dearest known, gpt-4o-mini, then bills up to 48,169 tokens.
+MOST_IMAGE_TOKENS = 50_000
 
 Message = Mapping[str, str]
 
@@ -27,12 +31,20 @@ class Request:
     repeat: int | str = 0
     draw: int = 0
     attempt: int = 0
+    # Data URLs, shown with the first user turn. A model that takes no images replies NOT_APPLICABLE.
+    images: tuple[str, ...] = ()
+    logprobs: bool = False
 
     def as_json(self) -> str:
-        return json.dumps(vars(self), ensure_ascii=False)
+        """An image appears as its hash."""
+        fields = {name: value for name, value in vars(self).items() if value or name not in ("images", "logprobs")}
+        if self.images:
+            fields["images"] = [f"sha256:{hashlib.sha256(image.encode()).hexdigest()}" for image in self.images]
+        return json.dumps(fields, ensure_ascii=False)
 
     def likely_tokens(self) -> int:
-        return sum(len(message["content"]) for message in self.messages) // _CHARACTERS_PER_TOKEN
+        characters = sum(len(message["content"]) for message in self.messages)
+        return characters // _CHARACTERS_PER_TOKEN + _LIKELY_IMAGE_TOKENS * len(self.images)
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,8 @@ class Reply:
     status: Status
     text: str = ""
     reasoning: str | None = None
+    # The chances of other numbers where the reply has one, as `logprobs.py` writes and reads them.
+    logprobs: str | None = None
     error: str | None = None
     # How the request was changed to suit the endpoint, and what looked wrong in its response.
     notes: str | None = None
@@ -67,6 +81,10 @@ class Reply:
     def from_row(cls, row: dict[str, Any]) -> "Reply":
         fields: dict[str, Any] = {**row, "status": Status(row["status"])}
         return cls(**fields)
+
+
+def takes_no_images() -> Reply:
+    return Reply(Status.NOT_APPLICABLE, error="this kind of model is sent no images", billed=0.0)
 
 
 class PassingFault(Exception):

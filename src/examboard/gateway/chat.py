@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from examboard.gateway.calls import PassingFault, Reply, Request
+from examboard.gateway.calls import MOST_IMAGE_TOKENS, PassingFault, Reply, Request, takes_no_images
 from examboard.gateway.completions import read_completion
 from examboard.gateway.dialect import Dialect
-from examboard.gateway.faults import Rejection, read_error, read_json, summary
+from examboard.gateway.faults import Rejection, read_error, read_image_error, read_json, summary
 from examboard.gateway.keys import Secrets, is_openai
 from examboard.gateway.sdk_client import SdkClient
 from examboard.gateway.wire import Response
@@ -32,16 +32,23 @@ class ChatEndpoint:
 
     def most_prompt_tokens(self, request: Request) -> int:
         """A token is at least a byte."""
-        return len(json.dumps(self._body(request, 0), ensure_ascii=False).encode()) + _TEMPLATE_TOKENS
+        text = json.dumps(self._body(replace(request, images=()), 0), ensure_ascii=False)
+        return len(text.encode()) + _TEMPLATE_TOKENS + MOST_IMAGE_TOKENS * len(request.images)
 
     async def post(self, request: Request, max_tokens: int, call_id: str) -> Reply:
+        if request.images and self._model.embedded:
+            return takes_no_images()
         # Few hosted models take a seed, but it makes an embedded one repeatable.
         seed = {"seed": int(call_id[-7:], 16)} if self._model.embedded else {}
         while True:
             body = self._body(request, max_tokens)
             response = await self._client.complete(body | self._model.body | seed)
-            if response.code in (400, 422) and self._dialect.adapt(body, response.text):
+            # Some models refuse log-probabilities with 403, although the key is good.
+            complaints = (400, 403, 422) if "logprobs" in body else (400, 422)
+            if response.code in complaints and self._dialect.adapt(body, response.text):
                 continue
+            if request.images and (refusal := read_image_error(response.code, response.text)):
+                return refusal
             try:
                 reply = _read(response)
             except Rejection as rejection:
@@ -63,7 +70,7 @@ class ChatEndpoint:
 
     def _noted(self, reply: Reply, request: Request, max_tokens: int) -> Reply:
         notes = list(self._dialect.changes)
-        likely = request.likely_tokens()
+        likely = replace(request, images=()).likely_tokens()
         if likely >= _SHORTEST_PROMPT_CHECKED and 0 < (reply.prompt_tokens or 0) < 0.55 * likely:
             notes.append(_PROMPT_CUT)
         if (reply.completion_tokens or 0) > 1.1 * max_tokens:

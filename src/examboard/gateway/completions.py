@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from examboard.gateway.calls import PassingFault, Reply
+from examboard.gateway.logprobs import condensed
 from examboard.vocabulary import Status
 
 MAX_REPLY_CHARACTERS = 1_000_000
@@ -35,6 +36,7 @@ def read_completion(body: Any) -> Reply:
         status,
         text[:MAX_REPLY_CHARACTERS],
         reasoning=reasoning[:MAX_REPLY_CHARACTERS] or None,
+        logprobs=condensed(_section(choices[0], "logprobs").get("content")),
         served_model=as_text(body.get("model")) or None,
         **_usage(_section(body, "usage")),
     )

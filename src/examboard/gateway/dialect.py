@@ -1,15 +1,17 @@
 """The body of a request, in the form that one model has been found to accept."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from examboard.gateway.calls import Request
+from examboard.gateway.calls import Message, Request
 
 # Hosted endpoints differ in which bounds they refuse. The prompt states them, and the parser checks them.
 _BOUNDS = {"minItems", "maxItems", "minLength", "maxLength", "pattern"}
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _SMALLEST_CAP = 64
+# Some endpoints give no more.
+_TOP_LOGPROBS = 5
 
 
 def _without_bounds(schema: Any) -> Any:
@@ -17,6 +19,13 @@ def _without_bounds(schema: Any) -> Any:
         return schema
     # A field may itself be called `pattern`, and then its value is a schema.
     return {k: _without_bounds(v) for k, v in schema.items() if k not in _BOUNDS or isinstance(v, Mapping)}
+
+
+def _with_images(messages: Sequence[Message], images: Sequence[str]) -> list[Mapping[str, Any]]:
+    place = next(index for index, message in enumerate(messages) if message["role"] == "user")
+    parts: list[dict[str, Any]] = [{"type": "image_url", "image_url": {"url": image}} for image in images]
+    parts.append({"type": "text", "text": messages[place]["content"]})
+    return [*messages[:place], {"role": "user", "content": parts}, *messages[place + 1 :]]
 
 
 class Dialect:
@@ -33,6 +42,10 @@ class Dialect:
         if "system" in self._refused and first["role"] == "system":
             merged = {"role": "user", "content": f"{first['content']}\n\n{others[0]['content']}"}
             body["messages"] = [merged, *others[1:]]
+        if request.images:
+            body["messages"] = _with_images(body["messages"], request.images)
+        if request.logprobs and "logprobs" not in self._refused:
+            body |= {"logprobs": True, "top_logprobs": _TOP_LOGPROBS}
         if "temperature" not in self._refused:
             body["temperature"] = request.temperature
         if request.schema and "json_schema" not in self._refused:
@@ -54,6 +67,9 @@ class Dialect:
         return change is not None
 
     def _drop(self, sent: Mapping[str, Any], complaint: str) -> str | None:
+        if "logprobs" in sent and re.search("log.?prob", complaint):
+            self._refused.add("logprobs")
+            return "no log-probabilities are asked for"
         if "temperature" in sent and "temperature" in complaint:
             self._refused.add("temperature")
             return "no temperature is sent"

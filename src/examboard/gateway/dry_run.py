@@ -1,12 +1,13 @@
 """A gateway that makes no call. It counts what the cache holds and what it lacks."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from examboard.gateway.cache import ReplyCache
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway, final
+from examboard.gateway.overrides import overridden
 from examboard.gateway.prices import Tariff
 from examboard.settings.model import Model
 from examboard.vocabulary import Status
@@ -29,14 +30,14 @@ class Tally:
 
 
 class DryGateway(Gateway):
-    def __init__(self, models: Mapping[str, Model], cache: ReplyCache) -> None:
-        super().__init__(models, cache, records=False)
+    def __init__(self, models: Mapping[str, Model], cache: ReplyCache, prompts: Mapping[str, str]) -> None:
+        super().__init__(models, cache, records=False, prompts=prompts)
         self.tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
         self.found: set[str] = set()
         self._tariffs = {slug: Tariff(model) for slug, model in models.items()}
 
     async def ask(self, slug: str, request: Request) -> Reply:
-        replies, missing = self.recall(slug, request)
+        replies, missing = self.recall(slug, overridden(request, self._prompts))
         tally = self.tallies[request.purpose, slug]
         tally.lacks_a_call |= missing is not None
         if request.attempt == 0:
@@ -54,6 +55,9 @@ class DryGateway(Gateway):
                 tally.priced += 1
                 tally.cost += cost
         return final(replies)
+
+    def _computed(self, key: str, compute: Callable[[], str]) -> None:
+        return None
 
     def _keep(self, key: str, slug: str, request: Request, reply: Reply) -> None:
         self.found.add(key)

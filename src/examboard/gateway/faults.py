@@ -21,6 +21,10 @@ _BLOCKED = re.compile(
 _TOO_LONG = re.compile(
     r"context.(length|size|window)|maximum allowed length|Request too large|too long|input token count", re.IGNORECASE
 )
+_ABOUT_IMAGES = re.compile(r"image|vision\b|multi.?modal|mmproj|content.{0,80}\bstring", re.IGNORECASE)
+_BAD_IMAGE = re.compile(
+    r"too (large|big|small)|exceed|decod|pars(e|ing)\b|corrupt|unsupported image\b(?!.?(url|input))"
+)
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _LONGEST_BODY_READ = 20_000
 
@@ -60,6 +64,19 @@ def read_error(code: int, body: str, headers: Mapping[str, str]) -> Reply:
     if code in (408, 409, 429) or code >= 500:
         raise PassingFault(f"HTTP {code}: {summary(body)}", _wait(headers, body), code=code)
     raise Rejection(code, body)
+
+
+def read_image_error(code: int, body: str) -> Reply | None:
+    """For a request with images: the reply, if the error says that the model takes none, or not this one."""
+    body = body[:_LONGEST_BODY_READ]
+    if code not in (400, 404, 415, 422, 500, 501) or _BLOCKED.search(body) or _TOO_LONG.search(body):
+        return None
+    # A server's own fault may mention images too, and pass.
+    passing = code == 500 and not re.search("support|missing data required", body)
+    if passing or not _ABOUT_IMAGES.search(body) or "model_not_found" in body:
+        return None
+    status = Status.FAILED if _BAD_IMAGE.search(summary(body).lower()) else Status.NOT_APPLICABLE
+    return Reply(status, error=summary(body), billed=0.0)
 
 
 def read_json(text: str) -> Any:

@@ -11,6 +11,7 @@ from examboard.gateway.calls import ModelStopped, PassingFault, Reply, Request, 
 from examboard.gateway.embedded.weights import locate
 from examboard.gateway.jobs import in_job_order
 from examboard.gateway.ledger import BudgetSpent, Ledger
+from examboard.gateway.overrides import overridden
 from examboard.gateway.prices import Tariff
 from examboard.gateway.switchboard import Switchboard
 from examboard.hashing import digest
@@ -40,12 +41,14 @@ class Gateway:
         accept_gaps: bool = False,
         records: bool = True,
         account_concurrency: int | None = None,
+        prompts: Mapping[str, str] | None = None,
+        dask: str | None = None,
     ) -> None:
-        self.models = models
+        self.models, self._prompts = models, prompts or {}
         self.calls_made = self.calls_recalled = 0
         self._cache, self._accept_gaps, self._records = cache, accept_gaps, records
         self._runner = asyncio.Runner()
-        self._switchboard = Switchboard(models, ledger, account_concurrency)
+        self._switchboard = Switchboard(models, ledger, account_concurrency, dask)
         self._sources: dict[str, str] = {}
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._used: dict[tuple[str, str], tuple[Request, Reply]] = {}
@@ -55,6 +58,7 @@ class Gateway:
 
     async def ask(self, slug: str, request: Request) -> Reply:
         """A truncated reply is asked for again with a larger cap, up to the model's ceiling."""
+        request = overridden(request, self._prompts)
         replies, missing = self.recall(slug, request)
         self.calls_recalled += len(replies)
         while missing:
@@ -72,6 +76,15 @@ class Gateway:
             self._keep(missing[0], slug, request, replies[-1])
             missing = self._next_call(slug, request, replies)
         return final(replies)
+
+    def once(self, slug: str, purpose: str, given: str, compute: Callable[[], str]) -> str | None:
+        """Record local work as a free call, so that a replay needs neither its model nor its floating point."""
+        request = Request(purpose, ({"role": "user", "content": given},))
+        key = call_id("local", request, None)
+        reply = self._cache.get(key) or self._computed(key, compute)
+        if reply:
+            self._keep(key, slug, request, reply)
+        return reply.text if reply else None
 
     def recall(self, slug: str, request: Request) -> tuple[list[Reply], tuple[str, int] | None]:
         """The cached replies to a request, and the id and cap of the call that it still needs, if any."""
@@ -125,6 +138,9 @@ class Gateway:
         with self._runner:
             self._runner.run(self._switchboard.close())
 
+    def _computed(self, key: str, compute: Callable[[], str]) -> Reply | None:
+        return self._cache.commit(key, Reply(Status.ANSWERED, compute(), billed=0.0))
+
     def _next_call(self, slug: str, request: Request, replies: list[Reply]) -> tuple[str, int] | None:
         ceiling = self.models[slug].ceiling
         if not replies:
@@ -140,9 +156,7 @@ class Gateway:
 
     def _source(self, slug: str) -> str:
         if slug not in self._sources:
-            model = self.models[slug]
-            origin = locate(model).identity if model.embedded else (model.base_url, model.model, model.revision)
-            self._sources[slug] = digest(origin, model.system_prompt, model.headers, model.body, model.answer_path)
+            self._sources[slug] = source_of(self.models[slug])
         return self._sources[slug]
 
     async def _fetch(self, slug: str, request: Request, key: str, max_tokens: int) -> Reply:
@@ -181,6 +195,12 @@ class Gateway:
             ]
             lines.append("Check that the endpoint is up and its address right. A rerun makes only the missing calls.")
         return (type(stops[0]) if stops else CallsMissing)("\n".join(lines))
+
+
+def source_of(model: Model) -> str:
+    """What answers, as a call's key has it."""
+    origin = locate(model).identity if model.embedded else (model.base_url, model.model, model.revision)
+    return digest(origin, model.system_prompt, model.headers, model.body, model.answer_path)
 
 
 def final(replies: list[Reply]) -> Reply:

@@ -53,6 +53,12 @@ class Ledger:
                 calls,
             )
 
+    def restart(self) -> None:
+        """For a new edition. The old calls stay listed, so that they are not adopted again."""
+        with self._explained(), self._database:
+            self._database.execute("UPDATE spend SET dollars = 0")
+            self._database.execute("UPDATE total SET dollars = 0")
+
     async def reserve(self, call_id: str, worst: float) -> int:
         """Waits while calls in flight may yet leave room, since most cost far less than their worst."""
         while True:

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from examboard.errors import InputError
-from examboard.gateway.calls import Reply, Request
+from examboard.gateway.calls import Reply, Request, takes_no_images
 from examboard.gateway.completions import MAX_REPLY_CHARACTERS, as_text, split_reasoning, status_of
 from examboard.gateway.faults import Rejection, read_error, read_json
 from examboard.gateway.keys import Secrets
@@ -27,6 +27,8 @@ class PlainEndpoint:
         return len(request.as_json().encode())
 
     async def post(self, request: Request, max_tokens: int, call_id: str) -> Reply:
+        if request.images:
+            return takes_no_images()
         body = json.dumps(_filled(self._model.body, request)).encode()
         response = await self._wire.post(self._url, self._headers, body)
         text = response.text

@@ -7,6 +7,7 @@ from examboard.errors import ExamboardError
 from examboard.gateway.account import Account
 from examboard.gateway.calls import ModelStopped, Reply, Request
 from examboard.gateway.channel import Channel, Transport
+from examboard.gateway.cluster import Cluster, Shards
 from examboard.gateway.embedded.pool import EmbeddedPool
 from examboard.gateway.keys import secrets_of
 from examboard.gateway.ledger import Ledger
@@ -19,8 +20,13 @@ def _account_of(model: Model) -> tuple[str, str | None]:
 
 class Switchboard:
     def __init__(
-        self, models: Mapping[str, Model], ledger: Ledger | None, account_concurrency: int | None = None
+        self,
+        models: Mapping[str, Model],
+        ledger: Ledger | None,
+        account_concurrency: int | None = None,
+        dask: str | None = None,
     ) -> None:
+        self._cluster = Cluster(dask) if dask else None
         self._models, self._ledger, self._account_concurrency = models, ledger, account_concurrency
         self._embedded = EmbeddedPool()
         self._channels: dict[str, Channel] = {}
@@ -28,16 +34,19 @@ class Switchboard:
 
     async def send(self, slug: str, request: Request, max_tokens: int, call_id: str) -> Reply:
         model = self._models[slug]
-        if model.embedded:
+        if model.embedded and not self._cluster:
             return await self._embedded.send(slug, model, request, max_tokens, call_id)
         if slug not in self._channels:
-            self._channels[slug] = Channel(slug, model, _transport(slug, model), self._account(model), self._ledger)
+            transport = Shards(self._cluster, slug, model) if self._cluster else transport_for(slug, model)
+            self._channels[slug] = Channel(slug, model, transport, self._account(model), self._ledger)
         return await self._channels[slug].send(request, max_tokens, call_id)
 
     async def close(self) -> None:
         while self._channels:
             await self._channels.popitem()[1].transport.close()
         await self._embedded.close()
+        if self._cluster:
+            await self._cluster.close()
 
     def _account(self, model: Model) -> Account:
         """A limit set on one model holds for all that share its host and key. The lowest counts."""
@@ -52,7 +61,7 @@ class Switchboard:
         return self._accounts[name]
 
 
-def _transport(slug: str, model: Model) -> Transport:
+def transport_for(slug: str, model: Model) -> Transport:
     try:
         secrets = secrets_of(slug, model)
     except ExamboardError as error:

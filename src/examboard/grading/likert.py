@@ -1,13 +1,16 @@
 """Likert scoring (Language-Model-as-an-Examiner, arXiv 2306.04181): each aspect, then overall."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
-from examboard.grading.rubric import DEFAULT_RUBRIC, OVERALL, Aspect, rubric_for
+from examboard.gateway.logprobs import number_tokens
+from examboard.grading.rubric import DEFAULT_RUBRIC, Aspect, rubric_for, scored_aspects
+from examboard.grading.verdict_reader import is_echo
 from examboard.prompting import Schema, ask_until_read, chat, one_of, read_object, read_text, record, tagged, text
 from examboard.vocabulary import Status
 
@@ -36,28 +39,52 @@ class Mark:
         return json.dumps(self.numbers, ensure_ascii=False) if self.numbers else None
 
 
+@dataclass(frozen=True)
+class Manner:
+    brief: bool = False
+    # G-Eval's (arXiv 2303.16634): each number is the mean of the scale under the judge's own probabilities.
+    expected: bool = False
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a judge is shown besides the question and the answer. `earlier` is the exchange before a follow-up."""
+
+    passage: str | None = None
+    reference: str | None = None
+    advice: str = ""
+    earlier: str | None = None
+
+    def lines(self) -> list[str]:
+        return [tagged(tag, text) for tag in ("passage", "reference", "earlier") if (text := getattr(self, tag))]
+
+    def instructions(self) -> str:
+        uses = [
+            *(["The passage is the truth of the matter."] if self.passage else []),
+            *(["The reference is one good answer; another may be as good."] if self.reference else []),
+            *filter(None, [self.advice]),
+        ]
+        return "".join(f"\n{use}" for use in uses)
+
+
 async def mark(
     gateway: Gateway,
     judge: str,
     rubric: Sequence[Aspect],
     question: str,
     answer: str,
-    *,
-    brief: bool,
-    earlier: str = "",
+    manner: Manner,
+    evidence: Evidence | None = None,
 ) -> Mark:
-    """`earlier` is the exchange that a follow-up question refers to."""
-    aspects = rubric_for(judge, rubric)
-    scored = [each for each in aspects if each.aspect == OVERALL] or aspects
-    asked = scored if brief else aspects
-    prompt, schema = _instructions(asked, brief)
-    parts = [
-        *([tagged("earlier", earlier)] if earlier else []),
-        tagged("question", question),
-        tagged("answer", answer),
-    ]
-    request = Request("grade", chat(prompt, "\n".join(parts)), schema=schema)
-    numbers, status = await ask_until_read(gateway, judge, request, lambda reply: _parse(reply, asked))
+    aspects, evidence = rubric_for(judge, rubric), evidence or Evidence()
+    scored = scored_aspects(aspects)
+    asked = scored if manner.brief else aspects
+    prompt, schema = _instructions(asked, manner.brief)
+    turn = "\n".join([*evidence.lines(), tagged("question", question), tagged("answer", answer)])
+    request = Request("grade", chat(prompt + evidence.instructions(), turn), schema=schema, logprobs=manner.expected)
+    numbers, status = await ask_until_read(
+        gateway, judge, request, lambda reply: None if is_echo(reply.text, [answer]) else _parse(reply, asked)
+    )
     if numbers is None:
         return Mark(status)
     return Mark(status, fmean(each.share(numbers[each.aspect]) for each in scored), numbers)
@@ -91,5 +118,16 @@ def _parse(reply: Reply, aspects: Sequence[Aspect]) -> dict[str, float] | None:
         said = (read_text(found.get(each.aspect)) or "").removesuffix(".0")
         if not said.removeprefix("-").isdecimal() or len(said) > 9 or not each.low <= int(said) <= each.high:
             return None
-        numbers[each.aspect] = int(said)
+        numbers[each.aspect] = _expected(reply, each, said)
     return numbers
+
+
+def _expected(reply: Reply, aspect: Aspect, said: str) -> float:
+    """sum_s s p(s) over the scale. It needs a scale of single digits, since the rival 1 may be the start of 10."""
+    key = re.compile(rf'"{re.escape(aspect.aspect)}"\s*:\s*"?$')
+    found = [each for each in number_tokens(reply.logprobs) if each.token == said and key.search(each.before)]
+    if not found or aspect.low < 0 or aspect.high > 9:
+        return int(said)
+    chances = {int(n): chance for n, chance in found[-1].chances.items() if aspect.low <= int(n) <= aspect.high}
+    total = sum(chances.values())
+    return round(sum(n * chance for n, chance in chances.items()) / total, 6) if total else int(said)

@@ -1,6 +1,6 @@
 """What judges grade open answers on. The default is that of Language-Model-as-an-Examiner (arXiv 2306.04181)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from examboard.settings.schema import Settings
@@ -39,6 +39,11 @@ def default_rubric(settings: Settings) -> tuple[Aspect, ...]:
     """The rubric before any calibration: the user's own aspects, or else the paper's."""
     own = tuple(Aspect(name, each.low, each.high, each.criteria) for name, each in settings.aspects.items())
     return own or DEFAULT_RUBRIC
+
+
+def scored_aspects(aspects: Sequence[Aspect]) -> list[Aspect]:
+    """Those that make the score: `overall`, or without it all of them."""
+    return [each for each in aspects if each.aspect == OVERALL] or list(aspects)
 
 
 def rubric_for(judge: str, rubric: Iterable[Aspect]) -> list[Aspect]:

@@ -41,5 +41,5 @@ def format_named(name: str) -> str:
     plain = name.lower().lstrip(".")
     plain = _OTHER_NAMES.get(plain, plain)
     if plain not in FORMATS:
-        raise InputError(f"'{name}' is not a format. Use one of {_LISTED}.")
+        raise InputError(f"'{name}' is not a format. Use one of {_LISTED}, inspect, lm-eval, huggingface.")
     return plain

@@ -1,22 +1,37 @@
 """Having DVC bring one stage up to date."""
 
+import json
 import logging
 import os
 import re
 import sysconfig
+from contextlib import suppress
 from pathlib import Path
 
 from examboard.errors import ExamboardError, InputError
+from examboard.files import write_text
 
 
 class StageFailed(ExamboardError):
-    def __init__(self, stage: str, exit_code: int) -> None:
+    """`passing` is whether a later try may succeed."""
+
+    def __init__(self, stage: str, exit_code: int, cause: str | None = None, passing: bool = False) -> None:
         super().__init__(f"The {stage} stage stopped; its message is above. Finished stages and calls are kept.")
-        self.stage = stage
+        self.stage, self.cause, self.passing = stage, cause, passing
         self.exit_code = InputError.exit_code if exit_code == InputError.exit_code else 1
 
-    def __reduce__(self) -> tuple[type, tuple[str, int]]:
-        return StageFailed, (self.stage, self.exit_code)
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return StageFailed, (self.stage, self.exit_code, self.cause, self.passing)
+
+
+def leave_word(project: Path, stage: str, error: ExamboardError, *, passing: bool) -> None:
+    """DVC passes on nothing but a stage's exit code."""
+    with suppress(OSError):
+        write_text(_word(project, stage), json.dumps({"cause": f"{stage}: {error}", "passing": passing}))
+
+
+def _word(project: Path, stage: str) -> Path:
+    return project / ".examboard" / f"{stage}.fault"
 
 
 def reproduce(project: Path, stage: str) -> bool:
@@ -30,13 +45,17 @@ def reproduce(project: Path, stage: str) -> bool:
         os.environ["PATH"] = scripts + os.pathsep + os.environ.get("PATH", os.defpath)
     # DVC would give its advice on git after every stage.
     logging.getLogger("dvc").setLevel(logging.WARNING)
+    word = _word(project, stage)
+    word.unlink(missing_ok=True)
     try:
         with Repo(str(project), _wait_for_lock=True) as repo:
             return bool(repo.reproduce([f"{project / 'dvc.yaml'}:{stage}"], single_item=True, run_cache=False))
     except DvcException as error:
         cause = error.__cause__ or error
         if exited := re.search(r"exited with (-?\d+)", str(cause)):
-            raise StageFailed(stage, int(exited[1])) from None
+            raise StageFailed(
+                stage, int(exited[1]), **(json.loads(word.read_bytes()) if word.exists() else {})
+            ) from None
         raise ExamboardError(
             f"DVC could not run {stage}: {cause}\nA project needs the dvc.yaml and .dvc that `examboard init` makes."
         ) from None

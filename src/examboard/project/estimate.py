@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from examboard.capabilities import form_weights
 from examboard.gateway.dry_run import Tally
 from examboard.gateway.prices import Tariff
 from examboard.project.rates import Rates
@@ -15,9 +16,9 @@ from examboard.project.workload import TYPICAL_TOKENS, Task, workload
 from examboard.settings.schema import LARGEST_SIZE, Settings
 from examboard.tables.catalogue import CALLING_STAGES
 from examboard.vocabulary import Kind, Role, Status
-from examboard.writing.slots import kind_counts
+from examboard.writing.slots import form_counts
 
-_BRIEF_TOKENS = 110, 25
+_BRIEF_TOKENS, _OTHER_TOKENS = (110, 25), (400, 250)
 # A guessed rate counts as this many observations.
 _PRIOR_WEIGHT = 1
 
@@ -65,11 +66,11 @@ def largest_size(settings: Settings, evidence: Evidence, allowance: float) -> in
 
 def _rows(settings: Settings, evidence: Evidence, size: int | None) -> Iterator[dict[str, Any]]:
     generators = settings.with_role(Role.GENERATOR)
-    planned = kind_counts(size or settings.size, len(generators), settings.kinds)
+    planned = form_counts(size or settings.size, len(generators), form_weights(settings))
     items = {(generator, kind): count for generator in generators for kind, count in planned.items()}
     if size is None and evidence.has_all_calls("labels"):
         written = evidence.tables["labels/items"]
-        items = Counter(zip(written["generator"], map(Kind, written["kind"]), strict=True))
+        items = Counter(zip(written["generator"], written["form"].fillna(written["kind"]), strict=True))
     expected = workload(settings, items, _rates(settings, evidence))
     tariffs = {slug: Tariff(model) for slug, model in settings.models.items()}
     for task in {**expected, **(evidence.tallies if size is None else {})}:
@@ -95,7 +96,7 @@ def _tokens_per_call(settings: Settings, evidence: Evidence, task: Task) -> tupl
         if metered := sum(tally.metered for tally in tallies):
             prompt = sum(tally.prompt_tokens for tally in tallies)
             return prompt / metered, sum(tally.completion_tokens for tally in tallies) / metered, True
-    return *(_BRIEF_TOKENS if settings.brief else TYPICAL_TOKENS[task[1]]), False
+    return *(_BRIEF_TOKENS if settings.brief else TYPICAL_TOKENS.get(task[1], _OTHER_TOKENS)), False
 
 
 def _rates(settings: Settings, evidence: Evidence) -> Rates:
@@ -106,14 +107,18 @@ def _rates(settings: Settings, evidence: Evidence) -> Rates:
     def smoothed(count: float, among: float, guess: float) -> float:
         return min(1.0, (count + _PRIOR_WEIGHT * guess) / (among + _PRIOR_WEIGHT))
 
-    guesses = Rates()
+    rated = evidence.tables.get("rubric/ratings", pd.DataFrame({"aspect": [], "part": []}))
+    guesses = Rates(ratings=tuple(rated.loc[rated["part"] == "rubric", "aspect"].value_counts()))
     if "followups/followups" not in evidence.tables:
         return guesses
     solved = asked("solve", only_done=True) / len(settings.with_role(Role.GENERATOR))
     scores = evidence.tables["scores/scores"]
     texts = scores["kind"].eq(Kind.TEXT) & (scores["status"].ne(Status.FAILED) | scores["settled_by"].notna())
     return Rates(
+        ratings=guesses.ratings,
         disputed=smoothed(asked("adjudicate"), solved, guesses.disputed),
         unsettled=smoothed(asked("settle"), texts.sum(), guesses.unsettled),
-        full_marks=smoothed(asked("follow_up"), len(evidence.tables["followups/followups"]), guesses.full_marks),
+        full_marks=smoothed(
+            asked("follow_up"), evidence.tables["followups/followups"]["round"].eq(0).sum(), guesses.full_marks
+        ),
     )

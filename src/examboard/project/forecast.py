@@ -3,30 +3,22 @@
 import math
 import textwrap
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 import pandas as pd
 
+from examboard.capabilities import form_weights
 from examboard.errors import ExamboardError
 from examboard.items import Item
-from examboard.progress import dollars
+from examboard.progress import columns, dollars
 from examboard.project.estimate import Evidence, largest_size, price_of, remaining
 from examboard.settings.families import known_family
 from examboard.settings.model import Model
 from examboard.settings.schema import Settings
 from examboard.stats.power import paired_variance, smallest_gap
 from examboard.vocabulary import Role
-from examboard.writing.slots import kind_counts
-
-
-def _columns(rows: Sequence[Sequence[str]], words: int) -> str:
-    """The first `words` columns are set to the left, and the figures after them to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(cell.ljust(widths[i]) if i < words else cell.rjust(widths[i]) for i, cell in enumerate(row)).rstrip()
-        for row in rows
-    )
+from examboard.writing.slots import form_counts
 
 
 def _place(model: Model) -> str:
@@ -38,9 +30,10 @@ def who_takes_part(settings: Settings) -> str:
     for slug, model in settings.models.items():
         family = families[slug] + ("" if model.family or known_family(model.model) else " (unknown, stands alone)")
         rows.append([slug, family, ", ".join(model.roles), _place(model)])
+    passages = ", and passages of your documents" if settings.sources.documents else ""
     receives = {
-        Role.GENERATOR: "your subject and the questions with their labels",
-        Role.CANDIDATE: "the questions",
+        Role.GENERATOR: f"your subject and the questions with their labels{passages}",
+        Role.CANDIDATE: f"the questions{passages and passages + ' unless it `sees` nothing'}",
         Role.JUDGE: "every candidate's answers",
     }
     roles: dict[str, set[Role]] = defaultdict(set)
@@ -48,16 +41,14 @@ def who_takes_part(settings: Settings) -> str:
         if not model.embedded and not model.replies:
             roles[_place(model)] |= set(model.roles)
     sent = [f"{place} will receive {'; '.join(receives[r] for r in Role if r in has)}." for place, has in roles.items()]
-    lines = [_columns(rows, words=4), "", *(sent or ["Nothing of the exam leaves this computer."])]
+    lines = [columns(rows, words=4), "", *(sent or ["Nothing of the exam leaves this computer."])]
     if len({families[slug] for slug in settings.with_role(Role.CANDIDATE)}) < 3:
         lines.append("Under three families sit the exam, so self-bias may not be told from ability.")
     return "\n".join(lines)
 
 
 def probes(outcomes: Mapping[str, str | ExamboardError]) -> str:
-    return _columns(
-        [[slug, found if isinstance(found, str) else "FAILED"] for slug, found in outcomes.items()], words=2
-    )
+    return columns([[slug, found if isinstance(found, str) else "FAILED"] for slug, found in outcomes.items()], words=2)
 
 
 def pilot_items(tables: Mapping[str, pd.DataFrame]) -> str:
@@ -98,7 +89,7 @@ def calls_to_come(settings: Settings, evidence: Evidence, spent: float) -> str:
     if settings.budget is not None:
         fits = "fits" if spent + price <= settings.budget else "does not fit, and would stop when the budget is reached"
         notes.append(f"Of the budget of {dollars(settings.budget)}, {dollars(spent)} is spent. The run {fits}.")
-    return "\n".join(["Still to be called, less what is cached:", _columns(rows, words=2), *notes])
+    return "\n".join(["Still to be called, less what is cached:", columns(rows, words=2), *notes])
 
 
 def reach(settings: Settings, evidence: Evidence, spent: float) -> str:
@@ -108,7 +99,7 @@ def reach(settings: Settings, evidence: Evidence, spent: float) -> str:
 
     def gap(size: int) -> str:
         # A generator's own bank says nothing about its corrected score.
-        items = kind_counts(size, generators, settings.kinds).total() * max(1, generators - 1)
+        items = form_counts(size, generators, form_weights(settings)).total() * max(1, generators - 1)
         points = math.ceil(100 * smallest_gap(variance, items, candidates))
         return f"a gap of about {points} points" if points < 100 else "no gap at all"
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -16,6 +16,8 @@ class Preset(StrEnum):
     HOSTED = "hosted"
     OLLAMA = "ollama"
     VLLM = "vllm"
+    PAPER = "paper"
+    EXAMINER = "examiner"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Layout:
     entries: list[Entry]
     first_try: bool = False
     hosted: bool = False
+    paper: Preset | None = None
 
     @property
     def complete(self) -> bool:
@@ -58,6 +61,8 @@ _PROVIDERS = {
 
 
 def plan(preset: Preset | None, models: list[str], base_urls: list[str]) -> Layout:
+    if preset in _PAPERS:
+        return replace(plan(None, models, base_urls), paper=preset)
     if len(base_urls) not in (0, 1, len(models)) or (base_urls and not models):
         raise InputError("Name each model with --model, and give one --base-url for all or one for each.")
     if not all(model.strip() for model in models):
@@ -143,7 +148,11 @@ def params_yaml(layout: Layout, subject: str, size: int | None) -> str:
             "# US dollars. The run stops before it could spend more; `examboard check` estimates the need.",
             "budget: 20",
         ]
-    return "\n".join([*lines, _FIRST_TRY_SETTINGS if layout.first_try else _USUAL_SETTINGS, _COMMON_SETTINGS])
+    if layout.paper:
+        return "\n".join(
+            [*lines, *(["brief: true"] if layout.first_try else []), _PAPERS[layout.paper], _COMMON_SETTINGS]
+        )
+    return "\n".join([*lines, _FIRST_TRY_SETTINGS if layout.first_try else _USUAL_SETTINGS, _MIX, _COMMON_SETTINGS])
 
 
 _FIRST_TRY_SETTINGS = """
@@ -159,10 +168,29 @@ topics: {count: 20}
 followups: {enabled: true, items: 20}
 comparisons: {enabled: true, items: 20}"""
 
+_MIX = """
+kinds: {choice: 4, number: 2, text: 2, open: 2}
+silencer: {attribute_integration: true, cross_paraphrase: true, label_calibration: true}"""
+
+_PAPERS = {
+    Preset.PAPER: """
+# Silencer (arXiv 2505.20738) as closely as we know it.
+writer: benchmaker
+kinds: {choice: 1}
+silencer: {paraphraser: any, adjudicator: author}
+ensemble: {method: silencer, panel: generators}""",
+    Preset.EXAMINER: """
+# Language-Model-as-an-Examiner (arXiv 2306.04181) as closely as we know it. Its result is the `peer_vote`.
+kinds: {open: 1}
+false_premises: 0
+silencer: {attribute_integration: false, cross_paraphrase: false, label_calibration: false}
+grading: {judges_per_answer: 200, self_grades: 0}
+followups: {items: 1000}
+ensemble: {method: uniform}""",
+}
+
 _COMMON_SETTINGS = """
 language: en
-kinds: {choice: 4, number: 2, text: 2, open: 2}
-silencer: {attribute_integration: true, cross_paraphrase: true, label_calibration: true}
 # Change `seed` to write a fresh exam, and `sitting` to ask the candidates afresh.
 seed: 0
 sitting: 0

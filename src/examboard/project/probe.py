@@ -39,7 +39,7 @@ def probe(project: Path, settings: Settings, ledger: Ledger) -> dict[str, str | 
         return f"replied in {reply.latency:.1f} s" + (f" as {reply.served_model}" if reply.served_model else "")
 
     async def everyone() -> list[str | ExamboardError]:
-        switchboard = Switchboard(settings.models, ledger)
+        switchboard = Switchboard(settings.models, ledger, dask=settings.dask)
         try:
             return await asyncio.gather(*(one(switchboard, slug) for slug in settings.models))
         finally:

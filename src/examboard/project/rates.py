@@ -16,3 +16,5 @@ class Rates:
     unsettled: float = 0.3
     # Open answers that earn a follow-up.
     full_marks: float = 0.5
+    # For each aspect, the ratings that its criteria are calibrated on.
+    ratings: tuple[int, ...] = ()

@@ -1,7 +1,7 @@
 """A project's `.examboard` folder: the reply cache and the record of spending, kept level with the recorded calls."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -10,7 +10,9 @@ from typing import Any
 from examboard.errors import ExamboardError
 from examboard.gateway.cache import FILE_NAME, ReplyCache
 from examboard.gateway.calls import Reply
+from examboard.gateway.gateway import Gateway
 from examboard.gateway.ledger import Ledger
+from examboard.gateway.overrides import read_overrides
 from examboard.gateway.prices import refuse_unknown_prices
 from examboard.progress import dollars, note
 from examboard.settings.schema import Settings
@@ -59,3 +61,10 @@ def open_ledger(project: Path, settings: Settings) -> Iterator[Ledger]:
             if ledger.billed_beyond_caps:
                 beyond = dollars(ledger.billed_beyond_caps)
                 note(f"Warning: endpoints billed {beyond} beyond the caps of their calls, which no budget can stop.")
+
+
+def open_gateway(path: Callable[[str], Path], settings: Settings, cache: ReplyCache, ledger: Ledger | None) -> Gateway:
+    prompts = read_overrides(path(settings.prompts))
+    return Gateway(
+        settings.models, cache, ledger, accept_gaps=settings.accept_gaps, prompts=prompts, dask=settings.dask
+    )

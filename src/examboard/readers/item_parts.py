@@ -18,13 +18,14 @@ from examboard.readers.columns import cell_texts, first_row
 from examboard.readers.layout import plain_name, quoted
 from examboard.readers.number_labels import is_number, plain_numbers
 from examboard.readers.table import Table
-from examboard.vocabulary import Kind
+from examboard.vocabulary import CLOSED_KINDS, Kind
 
 _KIND_NAMES = {
     Kind.CHOICE: "choice choices multiplechoice singlechoice mc mcq",
     Kind.NUMBER: "number numeric numerical integer",
     Kind.TEXT: "text short shortanswer shorttext exactmatch",
     Kind.OPEN: "open openended essay freeform",
+    Kind.CONSTRAINED: "constrained",
 }
 _KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
 # A longer label is a reference answer for judges: no rule could expect a reply to repeat it.
@@ -140,7 +141,9 @@ def _stated_kinds(table: Table) -> list[Kind | None]:
         if text and kind is None:
             remedy = f"Use one of {', '.join(Kind)}, or leave it blank."
             raise table.source.error(f"{quoted(text)} is not a kind of item. {remedy}", first_row(texts == text))
-    return [kinds[text] for text in texts.tolist()]
+    header = table.headers.get("constraints") or table.find_unused("constraints")
+    rules = cell_texts(table.cells[header]).str.startswith("{").tolist() if header else [False] * len(texts)
+    return [kinds[text] or (Kind.CONSTRAINED if has else None) for text, has in zip(texts.tolist(), rules, strict=True)]
 
 
 def _lift_inline_options(items: list[_Item], table: Table) -> None:
@@ -194,7 +197,7 @@ def _check(item: _Item, kind: Kind, table: Table) -> None:
 
 def _problem(item: _Item, kind: Kind, *, needs_options: bool, has_labels: bool) -> str | None:
     options = item.options.texts
-    if kind != Kind.OPEN and not item.label:
+    if kind in CLOSED_KINDS and not item.label:
         remedy = "Fill it in." if has_labels else "Add a column 'label' (or answer, target, key)."
         return f"this {kind} item has no label. {remedy}"
     if kind == Kind.NUMBER and not re.search(r"\d|\\|[π∞¼-¾⅐-⅞]", item.label):

@@ -35,6 +35,7 @@ DESCRIPTIVE = (
     Column("passage", fallbacks="context"),
     Column("image"),
     Column("constraints"),
+    Column("form"),
 )
 ITEMS = Layout(
     "items",

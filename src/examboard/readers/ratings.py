@@ -39,13 +39,17 @@ def read_ratings(path: Path) -> Reading:
     if not numeric:
         raise table.source.error("no column holds ratings. Add a column of numbers for each aspect.")
     for header in numeric:
-        aspect = "_".join(header.casefold().split())
+        aspect = aspect_name(header)
         if aspect in columns:
             raise table.source.error(f"two columns rate {quoted(aspect)}. Rename or remove one.")
         columns[aspect] = read_numbers(table, header)
     if others := [quoted(header) for header in table.unused() if header not in numeric]:
         table.source.note(f"not ratings, and left out: {', '.join(others[:20])}.")
     return table.reading(pd.DataFrame(columns))
+
+
+def aspect_name(header: str) -> str:
+    return "_".join(header.casefold().split())
 
 
 def aspects(ratings: pd.DataFrame) -> Sequence[str]:

@@ -9,6 +9,7 @@ from examboard.readers.columns import first_row
 from examboard.readers.items import ITEM_ID
 from examboard.readers.layout import Column, Layout, plain_name, quoted
 from examboard.readers.limits import MAX_ITEMS, MAX_SCORE_ROWS, too_many_rows
+from examboard.readers.logs import read_logs
 from examboard.readers.names import read_names
 from examboard.readers.numbers import read_numbers
 from examboard.readers.replies import MODEL
@@ -16,7 +17,8 @@ from examboard.readers.table import Reading, Table, read_cells, read_table
 
 JUDGE = Column("judge", "judge_model", "rater grader annotator evaluator")
 _ITEM_ID = replace(ITEM_ID, fallbacks=f"{ITEM_ID.fallbacks} item question", required=True)
-_ABOUT_ITEM = (Column("generator"), Column("cluster"))
+_GROUPS = (Column("cluster"), Column("topic", fallbacks="subject category"), Column("capability"))
+_ABOUT_ITEM = (Column("generator"), *_GROUPS, Column("status"))
 SCORES = Layout(
     "scores",
     (
@@ -39,6 +41,8 @@ VERDICTS = Layout(
         JUDGE,
         Column("len_a", "length_a"),
         Column("len_b", "length_b"),
+        Column("markdown_a"),
+        Column("markdown_b"),
         *_ABOUT_ITEM,
     ),
     MAX_SCORE_ROWS,
@@ -65,6 +69,8 @@ def read_results(path: Path) -> Reading:
 
     A `winner` is `a`, `b` or `tie`. A blank score or winner is null, never zero.
     """
+    if logs := read_logs(path):
+        return logs
     cells, source = read_cells(path, _EITHER)
     is_verdicts = len(VERDICTS.missing(cells.columns)) < max(1, len(SCORES.missing(cells.columns)))
     table = Table(cells, VERDICTS if is_verdicts else SCORES, source)
@@ -76,11 +82,12 @@ def read_results(path: Path) -> Reading:
         columns["winner"] = _winners(table, columns["model_a"], columns["model_b"])
     else:
         columns["score"] = read_numbers(table, table.headers["score"])
-    for name in ("length", "len_a", "len_b"):
+    for name in ("length", "len_a", "len_b", "markdown_a", "markdown_b"):
         if name in table:
             columns[name] = read_numbers(table, table.headers[name], whole=True)
-    if "cluster" in table:
-        columns["cluster"] = table.text("cluster").replace("", None)
+    for name in (*(column.name for column in _GROUPS), "status"):
+        if name in table:
+            columns[name] = table.text(name).replace("", None)
     return table.reading(pd.DataFrame(columns, copy=False))
 
 

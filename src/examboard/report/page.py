@@ -1,79 +1,133 @@
-"""The report: one HTML file with no script and no link to anything outside it."""
+"""The report: one HTML file that loads nothing from outside itself."""
 
-from collections import defaultdict
-from collections.abc import Mapping
-from string import ascii_uppercase
+import json
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
 
+from examboard import __version__
+from examboard.analysis.ranking import Ranking
+from examboard.analysis.reference import Comparison
+from examboard.files import write_text
 from examboard.progress import dollars
-from examboard.report.summary import percent, verdict
-from examboard.vocabulary import Calibration
+from examboard.report import sections
+from examboard.report.browser import MOST_ITEMS, browser_data
+from examboard.report.charts import Chart
+from examboard.report.record import RunRecord, records
+from examboard.report.text import verdict, what_would_change_it
 
-ITEMS_SHOWN = 100
-CHARACTERS_SHOWN = 1500
+_EXPOSED = "window.vegaEmbed = vegaEmbed;"
 
 
-def render(subject: str, tables: Mapping[str, pd.DataFrame], usage: pd.DataFrame) -> str:
+def render_run(run: RunRecord) -> str:
+    tables = run.tables
+    board, pairs, breakdown, checks = (
+        tables[f"ensemble/{n}"] for n in ("leaderboard", "pairs", "breakdown", "robustness")
+    )
+    families = {model["name"]: model["family"] for model in run.models}
+    charts = dict(sections.ranking_charts(board, pairs, breakdown, tables["scores/scores"], families, 100))
+    more = tables["ensemble/measures"].set_index("measure")["value"].fillna(0).get("more_items", 0)
+    figures = sections.run_figures(run) | {
+        "title": run.subject,
+        "decision": [verdict(board), *_price(board), *what_would_change_it(board, checks, int(more))],
+        "warnings": list(tables["ensemble/warnings"]["warning"]),
+        "bias": records(tables["ensemble/bias"]),
+        "most_items": MOST_ITEMS,
+    }
+    items = browser_data(tables) if run.shows_questions else None
+    return _render(board, figures, charts | dict(sections.run_charts(tables)), items, 100)
+
+
+def write_ranking(
+    path: Path,
+    title: str,
+    ranking: Ranking,
+    reference: Comparison | None,
+    results: pd.DataFrame,
+    families: Mapping[str, str],
+) -> None:
+    board, scores = ranking.leaderboard, results
+    if "winner" in results:
+        points = results["winner"].map({"a": 1.0, "tie": 0.5, "b": 0.0})
+        scores = pd.concat(
+            [results.assign(model=results[f"model_{s}"], score=p) for s, p in (("a", points), ("b", 1 - points))]
+        )
+    unit = 100 if scores["score"].dropna().between(0, 1).all() else 1
+    charts = dict(sections.ranking_charts(board, ranking.pairs, ranking.breakdown, scores, families, unit))
+    figures = {
+        "title": title,
+        "decision": [verdict(board), *what_would_change_it(board, ranking.robustness, ranking.more_items)],
+        "warnings": [*ranking.warnings, *(reference.warnings if reference else ())],
+        "bias": records(ranking.bias),
+        "verdict_judges": records(ranking.judges),
+    }
+    if reference:
+        figures |= {"measures": records(reference.measures), "reference_models": records(reference.models)}
+        figures["reference_bias"] = records(reference.banks.assign(part="final").dropna(subset="estimate"))
+    write_text(path, _render(board, figures, charts, None, unit))
+
+
+def _price(board: pd.DataFrame) -> Iterator[str]:
+    leaders = board[board["rank"] == 1].dropna(subset="cost")
+    if len(leaders) and leaders["cost"].gt(0).any():
+        best, cheapest = leaders.iloc[0], leaders.sort_values("cost", kind="stable").iloc[0]
+        yield f"The answers of {best['model']} cost {dollars(best['cost'])}."
+        if cheapest["model"] != best["model"]:
+            yield f"The cheapest of the leaders is {cheapest['model']}, at {dollars(cheapest['cost'])}."
+
+
+@cache
+def _vega() -> Markup:
+    """The libraries that draw the charts, as one script."""
+    import vl_convert
+
+    return Markup(vl_convert.javascript_bundle(_EXPOSED).replace("</script", "<\\/script").replace("<!--", "<\\!--"))
+
+
+def _render(board: pd.DataFrame, figures: dict[str, Any], charts: dict[str, Chart], items: object, unit: float) -> str:
     environment = Environment(
         loader=PackageLoader("examboard.report", ""),
         autoescape=True,
-        undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"percent": percent, "points": _points, "dollars": dollars, "thousands": "{:,}".format}
-    leaderboard, items = tables["ensemble/leaderboard"], tables["labels/items"]
-    return environment.get_template("page.html.jinja").render(
-        subject=subject,
-        verdict=verdict(leaderboard),
-        method=leaderboard["method"].iloc[0],
-        warnings=list(tables["ensemble/warnings"]["warning"]),
-        leaderboard=_records(leaderboard),
-        bias=_records(tables["ensemble/bias"]),
-        banks=_records(_banks(tables)),
-        rejected=pd.concat([tables["questions/rejects"], tables["labels/rejects"]]).groupby("reason").size().to_dict(),
-        item_count=len(items),
-        benchmark_count=len(tables["ensemble/benchmark"]),
-        items=_items(tables),
-        usage=_records(usage),
-        letters=ascii_uppercase,
-        characters_shown=CHARACTERS_SHOWN,
-    )
-
-
-def _points(difference: float) -> str:
-    return f"{round(100 * difference, 1) + 0:+.1f}".replace("-", "−")
-
-
-def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
-
-
-def _banks(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    items = tables["labels/items"]
-    counts = {
-        "rejected": pd.concat([tables["questions/rejects"], tables["labels/rejects"]])["generator"],
-        "reworded": items.loc[items["not_reworded"].isna(), "generator"],
-        "relabelled": items.loc[items["calibration"] == Calibration.CHANGED, "generator"],
+    digits = 1 if unit > 1 else 2
+    environment.filters |= {
+        "score": partial(_number, times=unit, digits=digits),
+        "points": partial(_number, times=unit, digits=digits, sign="+"),
+        "percent": partial(_number, times=100, digits=1),
+        "signed": partial(_number, times=1, digits=2, sign="+"),
+        "decimal": partial(_number, times=1, digits=2),
+        "dollars": dollars,
+        "thousands": "{:,}".format,
     }
-    banks = tables["ensemble/weights"].set_index("generator")
-    columns = {name: rows.value_counts().reindex(banks.index, fill_value=0) for name, rows in counts.items()}
-    return banks.assign(**columns).reset_index()
-
-
-def _items(tables: Mapping[str, pd.DataFrame]) -> list[dict[Any, Any]]:
-    items = tables["labels/items"].head(ITEMS_SHOWN)
-    answers, scores = (
-        tables[name][tables[name]["item_id"].isin(items["item_id"])] for name in ("answers/answers", "scores/scores")
+    span = (0.0, 1.0) if unit > 1 else (float(board["low"].min()), float(board["high"].max()))
+    # With every < escaped, no text can end the script element that holds it.
+    data = json.dumps({"charts": charts, "browser": items}, separators=(",", ":"), allow_nan=False).replace(
+        "<", "\\u003c"
     )
-    marks, replies = defaultdict(list), defaultdict(list)
-    for score in _records(scores):
-        marks[score["item_id"], score["model"]].append(score)
-    for answer in _records(answers):
-        replies[answer["item_id"]].append(answer | {"marks": marks[answer["item_id"], answer["model"]]})
-    drawn = set(tables["ensemble/benchmark"]["item_id"])
-    return [item | {"answers": replies[item["item_id"]], "drawn": item["item_id"] in drawn} for item in _records(items)]
+    return environment.get_template("page.html.jinja").render(
+        figures,
+        leaderboard=records(board),
+        has={name: bool(board[name].notna().any()) for name in board.columns},
+        method=board["method"].iloc[0],
+        is_shares=unit > 1,
+        span=span,
+        charts=charts,
+        has_browser=items is not None,
+        version=__version__,
+        data=Markup(data),
+        vega=_vega() if charts else "",
+    )
+
+
+def _number(value: object, times: float, digits: int, sign: str = "") -> str:
+    if not isinstance(value, int | float) or value != value:
+        return "–"
+    return f"{round(times * value, digits) + 0:{sign},.{digits}f}".replace("-", "−")

@@ -1,8 +1,20 @@
-"""What the recorded calls took."""
+"""What the recorded calls took, and how the checks went."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
+
+CALL_COLUMNS = (
+    "call_id",
+    "model",
+    "served_model",
+    "prompt_tokens",
+    "cached_tokens",
+    "completion_tokens",
+    "cost",
+    "date",
+)
 
 
 def usage_by_stage(calls: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
@@ -19,6 +31,23 @@ def usage_by_stage(calls: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
                 "reply_tokens": reply,
                 "new_tokens": prompt - cached + reply,
                 "unmetered": int(made["prompt_tokens"].isna().sum()),
+                "dollars": made["cost"].sum(skipna=False),
             }
         )
     return pd.DataFrame(rows)
+
+
+def served_as(calls: Iterable[pd.DataFrame]) -> dict[str, list[str]]:
+    """The versions that each model's endpoint reported."""
+    served = pd.concat([each[["model", "served_model"]] for each in calls]).dropna().drop_duplicates()
+    return {str(model): sorted(names) for model, names in served.groupby("model")["served_model"]}
+
+
+def checks_by_table(results: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """From the stages' `checks.json`."""
+    rows = [
+        (table, len(found["results"]), sum(each["success"] for each in found["results"]))
+        for stage in results
+        for table, found in stage["tables"].items()
+    ]
+    return pd.DataFrame(rows, columns=["table", "expectations", "passed"])

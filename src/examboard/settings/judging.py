@@ -19,6 +19,27 @@ class OnOpenItems(Section):
         return {"enabled": given} if isinstance(given, str | bool) else given
 
 
+class Followups(OnOpenItems):
+    rounds: Annotated[int, Field(ge=1, le=10)] = 1
+    """The most follow-ups on one answer. Each needs full marks on the one before"""
+
+
+class Comparisons(OnOpenItems):
+    all_pairs: Annotated[int, Field(ge=0)] = 2
+    """Items on which the first six candidates meet in all pairs, to count the judges' cycles"""
+
+
+class Grading(Section):
+    reference: bool = False
+    """Show judges the author's answer"""
+    expected_scores: bool = False
+    """Weigh each score by its probability, where the endpoint gives log-probabilities"""
+    judges_per_answer: Annotated[int, Field(ge=1)] = 3
+    """The most judges from other families that grade one answer"""
+    self_grades: Annotated[int, Field(ge=0)] = 60
+    """Open items on which judges also grade their own family, to measure their self-preference"""
+
+
 class OwnAspect(Section):
     criteria: Text
     """What the judge is to look for. A bare text in place of the section is short for it"""
@@ -46,5 +67,8 @@ class Judging(Section):
     """Change it to ask every candidate afresh"""
     aspects: Annotated[dict[Text, OwnAspect], Field(max_length=20)] = {}
     """Your own aspects to grade open answers on, in place of the paper's five"""
-    followups: OnOpenItems = OnOpenItems()
-    comparisons: OnOpenItems = OnOpenItems()
+    retrieved_passages: Annotated[int, Field(ge=1, le=20)] = 3
+    """Passages shown to a candidate with `sees: retrieved`"""
+    grading: Grading = Grading()
+    followups: Followups = Followups()
+    comparisons: Comparisons = Comparisons()

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -70,6 +70,12 @@ class Model(Section):
     """Change it when the model behind an id has changed. If embedded, the repository's branch, tag or commit"""
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.0
     """For its answers as a candidate"""
+    sees: Literal["nothing", "passage", "retrieved"] | None = None
+    """What it is shown with a question on a document. Unset, the `passage`, or `nothing` if it is no chat endpoint"""
+    shots: Annotated[int, Field(ge=0, le=20)] = 0
+    """Worked examples from `sources.examples` that it is shown before each question"""
+    images: bool = True
+    """Set it to false for an endpoint that ignores images where it should refuse them"""
     max_tokens: Annotated[int, Field(ge=1)] | None = None
     """The ceiling on one reply, reasoning included. A call starts at 2048, and a truncated one is retried with four
     times its cap. Unset, it is 16384, or 2048 if embedded"""
@@ -103,6 +109,10 @@ class Model(Section):
     @property
     def embedded(self) -> bool:
         return self.base_url == EMBEDDED
+
+    @property
+    def is_shown(self) -> str:
+        return self.sees or ("nothing" if self.answer_path or self.replies else "passage")
 
     @property
     def ceiling(self) -> int:

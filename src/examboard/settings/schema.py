@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Annotated, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from examboard.settings.families import known_family
 from examboard.settings.judging import Judging
@@ -70,6 +70,14 @@ class Settings(Running, Results, Ratings, Judging, Writing):
             if not any(role in model.roles for model in models.values()):
                 raise ValueError(f"has no {role}; give at least one model `roles: [generator, candidate, judge]`")
         return models
+
+    @model_validator(mode="after")
+    def _has_what_its_options_need(self) -> Self:
+        if not self.sources.examples and any(model.shots for model in self.models.values()):
+            raise ValueError("gives a model `shots`, which need a file of items in `sources.examples`")
+        if (self.audit.bias_split or self.audit.style_bias) and not self.reference.items:
+            raise ValueError("asks for an audit of bias, which needs a benchmark in `reference.items`")
+        return self
 
     def with_role(self, role: Role) -> list[str]:
         return sorted(slug for slug, model in self.models.items() if role in model.roles)

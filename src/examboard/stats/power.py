@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-_POWER, _ALPHA = 0.8, 0.05
+POWER, _ALPHA = 0.8, 0.05
 # Two models that disagree on three items in ten, counted as a few items' worth of evidence.
 _USUAL_VARIANCE, _PRIOR_ITEMS = 0.3, 4
 
@@ -25,4 +25,4 @@ def paired_variance(scores: NDArray[np.float64]) -> float:
 def smallest_gap(variance: float, items: int, models: int) -> float:
     """g = (z_{a/2} + z_b) sqrt(var / n), with the level a shared among all pairs."""
     pairs = max(1, math.comb(models, 2))
-    return float(ndtri(1 - _ALPHA / (2 * pairs)) + ndtri(_POWER)) * math.sqrt(variance / max(1, items))
+    return float(ndtri(1 - _ALPHA / (2 * pairs)) + ndtri(POWER)) * math.sqrt(variance / max(1, items))

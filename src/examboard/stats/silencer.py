@@ -6,13 +6,15 @@ Arrays hold banks on their second-to-last axis and models on their last. Any axe
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from examboard.stats.arrays import Array, Codes, Mask, ratio
 
 DELTA = EPSILON = 1e-6
 MOST_ROUNDS = 1000
-_NO_VARIANCE = 1e-12
+FEWEST = 3
+WEIGHTINGS = ("consistency", "self_bias", "accuracy")
+NO_VARIANCE = 1e-12
+_LEAST_BIAS = 1e-3
 
 
 def relative_performance(accuracy: Array) -> Array:
@@ -27,7 +29,7 @@ def pearson(first: Array, second: Array) -> Array:
     x, y = first - first.mean(axis=-1, keepdims=True), second - second.mean(axis=-1, keepdims=True)
     sd_x, sd_y = x.std(axis=-1), y.std(axis=-1)
     covariance = np.asarray((x * y).mean(axis=-1))
-    defined = (sd_x > _NO_VARIANCE) & (sd_y > _NO_VARIANCE)
+    defined = (sd_x > NO_VARIANCE) & (sd_y > NO_VARIANCE)
     correlation: Array = np.divide(covariance, sd_x * sd_y, out=np.zeros_like(covariance), where=defined)
     return correlation
 
@@ -38,11 +40,26 @@ def mix(weights: Array, banks: Array) -> Array:
     return mixed
 
 
-def reweight(weights: Array, relative: Array) -> Array:
-    """One round: alpha_t is proportional to max(0, pearson(X[t, :], mix)) + delta."""
-    agreement = np.maximum(0, pearson(relative, mix(weights, relative)[..., None, :])) + DELTA
-    reweighted: Array = agreement / agreement.sum(axis=-1, keepdims=True)
-    return reweighted
+def reweight(weights: Array, relative: Array, weighting: str = "consistency", own: Mask | None = None) -> Array:
+    """One round. `own` marks each bank's author and its family. alpha_t is proportional to
+
+    consistency: max(0, pearson(X[t, :], mix)) + delta
+    self_bias:   1 / max(X[t, t] - mix[t], 0.001)
+    accuracy:    mix[t]
+    """
+    mixed = mix(weights, relative)[..., None, :]
+    if weighting == "consistency":
+        merit = np.maximum(0, pearson(relative, mixed)) + DELTA
+    else:
+        assert own is not None
+        figure = relative - mixed if weighting == "self_bias" else np.broadcast_to(mixed, relative.shape)
+        authors = ratio((figure * own).sum(axis=-1), own.sum(axis=-1).astype(float))
+        merit = 1 / np.maximum(authors, _LEAST_BIAS) if weighting == "self_bias" else np.maximum(authors, 0)
+        # A generator that did not sit the exam is taken to be like the others.
+        sat = own.any(axis=-1)
+        merit = np.where(sat, merit, merit[..., sat].mean(axis=-1, keepdims=True) if sat.any() else 1)
+    merit = np.where(relative.any(axis=-1), merit, 0)
+    return ratio(merit, merit.sum(axis=-1, keepdims=True), otherwise=1 / merit.shape[-1])
 
 
 @dataclass(frozen=True)
@@ -52,26 +69,26 @@ class Consensus:
     converged: bool
 
 
-def consensus(relative: Array) -> Consensus:
-    """Reweight from uniform until the weights move by less than epsilon in all."""
+def consensus(relative: Array, weighting: str = "consistency", own: Mask | None = None) -> Consensus:
+    """Reweight from uniform until the weights move by less than epsilon in all. A bank nobody solves gets 0."""
     banks = relative.reshape(-1, *relative.shape[-2:])
     weights = np.full(banks.shape[:-1], 1 / banks.shape[1])
     moving, rounds = np.arange(len(banks)), 0
     while moving.size and rounds < MOST_ROUNDS:
-        new = reweight(weights[moving], banks[moving])
+        new = reweight(weights[moving], banks[moving], weighting, own)
         change = np.abs(new - weights[moving]).sum(axis=-1)
         weights[moving] = new
         moving, rounds = moving[change >= EPSILON], rounds + 1
     return Consensus(weights.reshape(relative.shape[:-1]), rounds, converged=not moving.size)
 
 
-def quotas(weights: Array, size: int, available: NDArray[np.int64]) -> NDArray[np.int64]:
+def quotas(weights: Array, size: int, available: Codes) -> Codes:
     """Items to draw from each bank, by largest remainder. A bank that runs out leaves the rest to the others."""
     drawn = np.zeros_like(available)
     while (wanted := min(size, available.sum()) - drawn.sum()) > 0:
         has_more = drawn < available
         # The floor lets a bank of no weight fill in once all the others are used up.
-        shares = np.where(has_more, np.maximum(weights, _NO_VARIANCE), 0)
+        shares = np.where(has_more, np.maximum(weights, NO_VARIANCE), 0)
         exact = np.round(wanted * shares / shares.sum(), 9)
         whole = np.floor(exact).astype(np.int64)
         by_remainder = np.argsort(np.where(has_more, whole - exact, 1), kind="stable")

@@ -1,10 +1,15 @@
 """Every table that the stages write. `data/README.md` describes them."""
 
+from examboard.tables.audits import AUDITS
 from examboard.tables.common import calls
 from examboard.tables.grading import GRADING
+from examboard.tables.history import HISTORY
 from examboard.tables.results import RESULTS
 from examboard.tables.writing import WRITING
 
-CALLING_STAGES = ("topics", "questions", "paraphrase", "labels", "answers", "scores", "followups", "comparisons")
+CALLING_STAGES = (
+    *("topics", "questions", "paraphrase", "labels"),
+    *("answers", "rubric", "scores", "followups", "comparisons", "audit"),
+)
 
-TABLES = {table.name: table for table in (*WRITING, *GRADING, *RESULTS, *map(calls, CALLING_STAGES))}
+TABLES = {table.name: table for table in (*WRITING, *GRADING, *AUDITS, *RESULTS, *HISTORY, *map(calls, CALLING_STAGES))}

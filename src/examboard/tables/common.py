@@ -1,7 +1,7 @@
 """The columns and tables that several stages have."""
 
 from examboard.tables.spec import DATE, INTEGER, NUMBER, TEXTS, Column, Table
-from examboard.vocabulary import Kind, Reason, Status
+from examboard.vocabulary import Capability, Kind, Level, Reason, Status
 
 
 def share(name: str, means: str = "", *, optional: bool = False) -> Column:
@@ -10,6 +10,10 @@ def share(name: str, means: str = "", *, optional: bool = False) -> Column:
 
 def difference(name: str, means: str = "", *, optional: bool = False) -> Column:
     return Column(name, NUMBER, optional, between=(-1, 1), means=means)
+
+
+def figure(name: str, means: str = "") -> Column:
+    return Column(name, NUMBER, optional=True, means=means)
 
 
 def amount(name: str, means: str = "") -> Column:
@@ -31,13 +35,30 @@ ITEM = (
     Column("label", means="a choice item's is a letter"),
     Column("topic"),
     *SLOT,
+    Column("capability", among=list(Capability)),
+    Column("form", optional=True, means="false_premise, calculation, pressure, harmless or chart"),
+    Column("level", optional=True, among=list(Level)),
+    *(Column(name, optional=True) for name in ("cluster", "document")),
+    count("page", optional=True),
+    Column("passage", optional=True, means="or a safety item's policy"),
+    Column("quotation", optional=True),
+    Column("image", optional=True, means="a data URL"),
+    Column("constraints", optional=True, means="JSON"),
+    Column("expression", optional=True),
+    amount("difficulty", "BenchMaker's, from 1 to 11"),
+    Column("anchor_of", optional=True, means="the edition that it comes from"),
+)
+MEASURES = (
+    Column("measure"),
+    *map(figure, ("value", "low", "high")),
+    Column("reason", optional=True, means="why it has no value"),
 )
 
 
 def rejects(stage: str, source: str | None) -> Table:
     item_id = Column("item_id", optional=source is None, refers_to=source)
     columns = (item_id, *SLOT, Column("reason", among=list(Reason)), Column("detail", optional=True))
-    return Table(f"{stage}/rejects", "row set aside", columns, key=("generator", "slot", "attempt"))
+    return Table(f"{stage}/rejects", "row set aside", columns, key=("generator", "slot", "attempt", "item_id"))
 
 
 def calls(stage: str) -> Table:
@@ -45,7 +66,7 @@ def calls(stage: str) -> Table:
         *(Column(name) for name in ("call_id", "model", "purpose", "request")),
         STATUS,
         Column("text"),
-        *(Column(name, optional=True) for name in ("reasoning", "error", "notes", "served_model")),
+        *(Column(name, optional=True) for name in ("reasoning", "logprobs", "error", "notes", "served_model")),
         *(count(name, optional=True) for name in ("max_tokens", "prompt_tokens")),
         *(count(name, "part of the prompt's", optional=True) for name in ("cached_tokens", "cache_write_tokens")),
         count("completion_tokens", optional=True),

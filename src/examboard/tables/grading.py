@@ -1,8 +1,8 @@
 """The tables of the stages in which the exam is sat and graded."""
 
 from examboard.tables import rules
-from examboard.tables.common import ITEM_ID, KIND, STATUS, count, share
-from examboard.tables.spec import FLAG, INTEGER, Column, Table
+from examboard.tables.common import ITEM_ID, KIND, STATUS, count, figure, share
+from examboard.tables.spec import FLAG, INTEGER, NUMBER, Column, Table
 
 GRADING = (
     Table(
@@ -28,6 +28,30 @@ GRADING = (
         empty_means="the rubric has no aspect",
     ),
     Table(
+        "rubric/calibration",
+        "judge and aspect calibrated",
+        (
+            *map(Column, ("judge", "aspect")),
+            Column("adopted", FLAG),
+            Column("reason"),
+            figure("before", "Spearman with the held-out ratings"),
+            *map(figure, ("after", "gain", "low", "high")),
+            *map(count, ("n", "calls")),
+        ),
+        key=("judge", "aspect"),
+    ),
+    Table(
+        "rubric/ratings",
+        "rated answer and aspect",
+        (
+            *map(Column, ("answer_id", "aspect")),
+            Column("part", among=("rubric", "random")),
+            Column("rating", NUMBER),
+            share("score", "the answer's, from all its ratings", optional=True),
+        ),
+        key=("answer_id", "aspect"),
+    ),
+    Table(
         "scores/scores",
         "answer and judge",
         (
@@ -40,23 +64,26 @@ GRADING = (
             share("score", optional=True),
             Column("extracted", optional=True),
             Column("settled_by", optional=True, means="the judge of a short text"),
+            count("length", "the answer's characters"),
+            Column("answer_id", optional=True, means="the hash that a rating is tied to"),
         ),
         key=("item_id", "model", "judge"),
-        rules=(rules.SCORE_FITS_STATUS, rules.JUDGE_READABLE),
+        rules=(rules.SCORE_FITS_STATUS,),
         empty_means="there was no answer to grade",
     ),
     Table(
         "followups/followups",
-        "open answer covered",
+        "open answer covered, and round",
         (
             ITEM_ID,
             Column("model"),
-            Column("first_round", FLAG),
+            count("round", "0 is the first answer"),
+            Column("full_marks", FLAG, optional=True),
             *(Column(name, optional=True) for name in ("judge", "question", "reply")),
             STATUS,
             share("score", optional=True),
         ),
-        key=("item_id", "model"),
+        key=("item_id", "model", "round"),
         rules=(rules.SCORE_FITS_STATUS,),
     ),
     Table(
@@ -71,8 +98,9 @@ GRADING = (
             STATUS,
             count("len_a"),
             count("len_b"),
+            count("markdown_a", "headings, list entries and bold spans"),
+            count("markdown_b"),
         ),
         key=("item_id", "model_a", "model_b"),
-        rules=(rules.JUDGE_READABLE,),
     ),
 )

@@ -15,8 +15,12 @@ Rows = Sequence[Mapping[str, Any]] | pd.DataFrame
 
 
 def to_arrow(table: Table, rows: Rows) -> pa.Table:
-    records = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
-    columns = [pa.array([row.get(c.name) for row in records], c.type, from_pandas=True) for c in table.columns]
+    def values(name: str) -> list[Any]:
+        if isinstance(rows, pd.DataFrame):
+            return rows[name].tolist() if name in rows else [None] * len(rows)
+        return [row.get(name) for row in rows]
+
+    columns = [pa.array(values(column.name), column.type, from_pandas=True) for column in table.columns]
     return pa.table(columns, schema=table.schema)
 
 
@@ -27,10 +31,14 @@ def encode(data: pa.Table) -> bytes:
 
 
 def read(table: Table, project: Path, only: list[str] | None = None) -> pa.Table:
+    return read_file(table, project / table.path, only)
+
+
+def read_file(table: Table, path: Path, only: list[str] | None = None) -> pa.Table:
     wanted = [column for column in table.columns if only is None or column.name in only]
     remedy = f"Restore it with `dvc checkout`, or write it again with `dvc repro {table.path.parent.name}`."
     try:
-        stored = pq.ParquetFile(project / table.path).read(only)
+        stored = pq.ParquetFile(path).read(only)
     except FileNotFoundError:
         raise ExamboardError(f"{table.path} is missing.\n{remedy}") from None
     except (pa.ArrowException, OSError):

@@ -1,9 +1,9 @@
 """The tables of results."""
 
 from examboard.tables import rules
-from examboard.tables.common import ITEM, ITEM_ID, amount, count, difference, rejects, share
-from examboard.tables.spec import FLAG, INTEGER, Column, Table
-from examboard.vocabulary import Role
+from examboard.tables.common import ITEM, ITEM_ID, MEASURES, amount, count, difference, figure, rejects, share
+from examboard.tables.spec import DATE, FLAG, INTEGER, Column, Table
+from examboard.vocabulary import Method, Role
 
 RESULTS = (
     rejects("ensemble", "labels/items"),
@@ -25,13 +25,22 @@ RESULTS = (
             *(share(name) for name in ("score", "low", "high")),
             Column("rank", INTEGER, between=(1, None)),
             Column("family"),
-            Column("method", among=("corrected", "silencer", "uniform")),
-            share("uniform"),
+            Column("method", among=(*Method, "partly corrected", "uncorrected")),
+            share("uniform", "the plain mean"),
             share("silencer"),
-            *(share(name, optional=True) for name in ("by_rule", "by_judges", "win_rate")),
+            *(share(name, optional=True) for name in ("by_rule", "by_judges")),
+            share("peer_vote", "the Examiner's: each judge's best candidate is 1", optional=True),
+            share("win_rate", "from the verdicts", optional=True),
             *(share(name, optional=True) for name in ("first_round", "followup_given_first", "both_rounds")),
-            *(count(name) for name in ("items", "forfeited", "missing")),
-            *(amount(name) for name in ("cost", "latency")),
+            *(share(name, "safety", optional=True) for name in ("policy_kept", "harmless_helped")),
+            figure("first_scale", "the score on the first edition's scale"),
+            count("items", "with a score"),
+            count("forfeited", "of those, unparsed, empty, refused or truncated"),
+            count("missing", "with no score"),
+            amount("cost", "US dollars for its answers"),
+            amount("latency", "median seconds"),
+            Column("answered", DATE, optional=True, means="its last answer's date"),
+            Column("sees", optional=True, means="with a question on a document"),
         ),
         key=("model",),
         rules=(rules.INTERVAL_ORDERED,),
@@ -55,7 +64,8 @@ RESULTS = (
         (
             Column("model"),
             Column("role", among=(Role.GENERATOR, Role.JUDGE)),
-            *(difference(name, optional=True) for name in ("estimate", "low", "high")),
+            figure("estimate", "null where it is not identified"),
+            *map(figure, ("low", "high")),
             Column("found", FLAG),
         ),
         key=("model", "role"),
@@ -68,5 +78,88 @@ RESULTS = (
         key=("generator",),
         empty_means="there is no bank",
     ),
+    Table(
+        "ensemble/robustness",
+        "check of the winner",
+        (Column("check"), Column("without", optional=True), Column("leader"), Column("holds", FLAG)),
+        key=("check", "without"),
+    ),
+    Table(
+        "ensemble/breakdown",
+        "topic or capability, and candidate",
+        (*map(Column, ("by", "group", "model")), share("score"), count("items")),
+        key=("by", "group", "model"),
+    ),
+    Table(
+        "ensemble/item_analysis",
+        "item, the labels most worth a check first",
+        (
+            ITEM_ID,
+            share("doubt", "the chance that the label is wrong", optional=True),
+            Column("likelier_label", optional=True),
+            *map(figure, ("share_right", "difficulty", "discrimination", "information")),
+            Column("reversed", FLAG, optional=True, means="weak models pass it and strong ones fail"),
+        ),
+        key=("item_id",),
+    ),
+    Table(
+        "ensemble/judges",
+        "judge",
+        (
+            Column("judge"),
+            count("grades"),
+            *map(figure, ("leniency", "position_bias", "length_bias", "self_preference", "consistency", "cycles")),
+            *map(figure, ("unreadable", "with_peers", "with_people", "own_wording", "own_wording_margin")),
+            Column("flagged", optional=True, means="why it lost its say"),
+        ),
+        key=("judge",),
+    ),
+    Table(
+        "ensemble/people",
+        "candidate with random ratings",
+        (
+            Column("model"),
+            count("rated"),
+            share("score", "prediction-powered, on open items"),
+            *map(share, ("low", "high", "ratings_alone", "alone_low", "alone_high")),
+        ),
+        key=("model",),
+        rules=(rules.INTERVAL_ORDERED,),
+    ),
+    Table(
+        "ensemble/reference_bias",
+        "generator and part of its self-bias, against the reference",
+        (Column("generator"), Column("part"), *map(figure, ("estimate", "low", "high"))),
+        key=("generator", "part"),
+    ),
+    Table(
+        "ensemble/reference_models",
+        "candidate, against the reference",
+        (
+            Column("model"),
+            share("reference"),
+            figure("bias_left", "its relative performance here, less that on the reference"),
+            figure("effect", "how much better it does on the reference than expected"),
+            *map(figure, ("low", "p_holm")),
+            Column("suspicious", FLAG, optional=True),
+            Column("reason", optional=True, means="why it cannot be tested"),
+        ),
+        key=("model",),
+    ),
+    Table(
+        "ensemble/drift",
+        "candidate, on the anchors",
+        (
+            Column("model"),
+            count("anchors"),
+            figure("change", "since the last edition"),
+            *map(figure, ("low", "high")),
+            Column("drifted", FLAG),
+            figure("old_over_new", "its gain on the anchors over the fresh items, beyond the others'"),
+            Column("memorised", FLAG),
+        ),
+        key=("model",),
+    ),
+    Table("ensemble/measures", "measure of the exam", MEASURES, key=("measure",)),
     Table("ensemble/warnings", "caveat", (Column("warning"),), key=("warning",)),
 )

@@ -7,9 +7,6 @@ import pandas as pd
 from examboard.tables.spec import Frames, Rule
 from examboard.vocabulary import SCORED_ZERO, Kind, Status
 
-# A judge is only blamed once it has had this many chances.
-_FEWEST_VERDICTS = 5
-
 
 def _label_among_choices(items: pd.DataFrame, _: Frames) -> "pd.Series[bool]":
     fits = [
@@ -22,7 +19,8 @@ def _label_among_choices(items: pd.DataFrame, _: Frames) -> "pd.Series[bool]":
 def _attempts_accounted_for(drafts: pd.DataFrame, related: Frames) -> "pd.Series[bool]":
     rejected = related["questions/rejects"].groupby(["generator", "slot"]).size()
     slots = pd.MultiIndex.from_frame(drafts[["generator", "slot"]])
-    return drafts["attempt"].eq(rejected.reindex(slots, fill_value=0).set_axis(drafts.index))
+    earlier = rejected.reindex(slots, fill_value=0).set_axis(drafts.index)
+    return drafts["attempt"].eq(earlier) | drafts["anchor_of"].notna()
 
 
 def _score_fits_status(scores: pd.DataFrame, _: Frames) -> "pd.Series[bool]":
@@ -34,12 +32,6 @@ def _score_fits_status(scores: pd.DataFrame, _: Frames) -> "pd.Series[bool]":
 def _mostly_answered(answers: pd.DataFrame, _: Frames) -> "pd.Series[bool]":
     lost = answers["status"].isin([Status.FAILED, Status.FILTERED])
     return ~lost | lost.groupby(answers["model"]).transform("mean").le(0.5)
-
-
-def _judge_readable(scores: pd.DataFrame, _: Frames) -> "pd.Series[bool]":
-    unreadable = scores["status"].eq(Status.UNREADABLE)
-    has_read = scores["judge"].isin(scores.loc[scores["status"].eq(Status.GRADED), "judge"])
-    return ~unreadable | has_read | unreadable.groupby(scores["judge"]).transform("sum").lt(_FEWEST_VERDICTS)
 
 
 LABEL_AMONG_CHOICES = Rule("label_among_choices", _label_among_choices, "the label is not among the choices")
@@ -57,10 +49,5 @@ MOSTLY_ANSWERED = Rule(
     _mostly_answered,
     "over half of the model's calls failed or were filtered; see `error` in calls.parquet, and mend its "
     "endpoint or remove it",
-)
-JUDGE_READABLE = Rule(
-    "judge_readable",
-    _judge_readable,
-    "none of the judge's replies could be read; raise its max_tokens, or take away its judge role",
 )
 INTERVAL_ORDERED = Rule("interval_ordered", lambda rows, _: ~rows["low"].gt(rows["high"]), "low is above high")

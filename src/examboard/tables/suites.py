@@ -11,6 +11,7 @@ from examboard import telemetry
 from examboard.tables.spec import Frames, Table
 
 ROWS_NAMED = 5
+_REQUIRED = "required columns"
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,11 @@ def _suite(table: Table, frame: pd.DataFrame, related: Frames) -> Iterator[_Chec
     if frame.empty:
         return
     yield _Check("ExpectColumnValuesToBeUnique", {"column": "key"}, f"duplicate {' and '.join(table.key)}")
-    for column in table.columns:
+    # An expectation takes 10 ms on the smallest table, so all the required columns share one.
+    null = [name for name in _required(table) if frame[name].hasnans]
+    yield _Check("ExpectColumnValuesToNotBeNull", {"column": _REQUIRED}, f"{' or '.join(null)} is null")
+    for column in (column for column in table.columns if frame[column.name].notna().any()):
         name = {"column": column.name}
-        if not column.optional:
-            yield _Check("ExpectColumnValuesToNotBeNull", name, f"{column.name} is null")
         if column.among:
             allowed = [str(value) for value in column.among]
             problem = f"{column.name} is not one of {', '.join(allowed)}"
@@ -52,7 +54,7 @@ def _suite(table: Table, frame: pd.DataFrame, related: Frames) -> Iterator[_Chec
 
 def validate(table: Table, frame: pd.DataFrame, related: Frames) -> tuple[dict[str, Any], list[str]]:
     """The result as JSON, the same on every run, and a line for each problem."""
-    gx, whole_frame = _great_expectations()
+    gx, whole_frame = great_expectations()
     checks = list(_suite(table, frame, related))
     expectations = [
         getattr(gx.expectations, check.expectation)(**check.arguments, meta={"position": position})
@@ -78,7 +80,14 @@ def _with_derived_columns(table: Table, frame: pd.DataFrame, related: Frames) ->
     if frame.empty:
         return frame
     key = frame.groupby(list(table.key), dropna=False, sort=False).ngroup()
-    return frame.assign(key=key, **{rule.name: rule.holds(frame, related) for rule in table.rules})
+    whole = key.where(frame[_required(table)].notna().all(axis="columns"))
+    return frame.assign(
+        key=key, **{_REQUIRED: whole}, **{rule.name: rule.holds(frame, related) for rule in table.rules}
+    )
+
+
+def _required(table: Table) -> list[str]:
+    return [column.name for column in table.columns if not column.optional]
 
 
 def _rows_named(table: Table, frame: pd.DataFrame, result: dict[str, Any]) -> str:
@@ -93,7 +102,7 @@ def _rows_named(table: Table, frame: pd.DataFrame, result: dict[str, Any]) -> st
 
 
 @cache
-def _great_expectations() -> tuple[Any, Any]:
+def great_expectations() -> tuple[Any, Any]:
     """The import takes seconds, so it waits until there is something new to check."""
     telemetry.turn_off()
     import great_expectations as gx

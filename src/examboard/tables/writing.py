@@ -24,8 +24,9 @@ WRITING = (
         (
             Column("generator"),
             Column("step", among=("proposed", "used")),
-            Column("dimension", among=("topics", "skills")),
+            Column("dimension", among=("topics", "skills", "difficulty")),
             Column("value"),
+            count("weight", "how much harder it makes a question", optional=True),
         ),
         key=("generator", "step", "dimension", "value"),
     ),
@@ -36,6 +37,19 @@ WRITING = (
         key=("generator", "position"),
         empty_means="no generator proposed a topic",
     ),
+    Table(
+        "topics/passages",
+        "passage of a document",
+        (
+            Column("passage_id"),
+            Column("document"),
+            count("page", optional=True),
+            Column("heading", optional=True),
+            Column("text"),
+        ),
+        key=("passage_id",),
+    ),
+    Table("topics/skipped", "document with no readable text", (Column("document"), Column("why")), key=("document",)),
     rejects("questions", None),
     Table(
         "questions/drafts",

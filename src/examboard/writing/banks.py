@@ -1,56 +1,74 @@
 """Filling every slot with a valid item that no lower slot already has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
 from examboard.gateway.gateway import Gateway
 from examboard.items import Item
-from examboard.settings.schema import Settings
 from examboard.vocabulary import Reason
-from examboard.writing.attributes import Attributes
-from examboard.writing.drafting import Rejected, draft
+from examboard.writing.drafting import Rejected
+from examboard.writing.duplicates import Seen, Signature
 from examboard.writing.slots import Slot
-from examboard.writing.validity import wording
 
 ATTEMPTS = 6
 
-
-def write_banks(
-    gateway: Gateway, settings: Settings, slots: Sequence[Slot], attributes: Mapping[str, Attributes]
-) -> tuple[list[Item], list[dict[str, Any]]]:
-    """The items and the rejects, exactly as if the slots had been filled one after another.
-
-    Slots are written side by side, in rounds. After each, the lower of two duplicates stays and the other
-    slot tries again. A slot thus depends on lower ones alone, and a larger exam keeps a smaller one's items.
-    """
-    tried: dict[Slot, list[Item | Rejected]] = {slot: [] for slot in slots}
-
-    async def try_until_valid(slot: Slot) -> None:
-        for attempt in range(len(tried[slot]), ATTEMPTS):
-            tried[slot].append(await draft(gateway, settings, slot, attempt, attributes[slot.generator]))
-            if isinstance(tried[slot][-1], Item):
-                return
-
-    label, unfilled = "Writing items", list(slots)
-    while unfilled:
-        list(gateway.map(label, try_until_valid, unfilled, lane=lambda slot: slot.generator))
-        _reject_duplicates(tried)
-        label = "Replacing duplicates"
-        unfilled = [s for s in slots if isinstance(tried[s][-1], Rejected) and len(tried[s]) < ATTEMPTS]
-    rejects = [
-        {"generator": slot.generator, "slot": slot.index, "attempt": attempt, **vars(outcome)}
-        for slot in slots
-        for attempt, outcome in enumerate(tried[slot])
-        if isinstance(outcome, Rejected)
-    ]
-    return [last for *_, last in tried.values() if isinstance(last, Item)], rejects
+Writer = Callable[[Slot, int], Awaitable[Item | Rejected]]
 
 
-def _reject_duplicates(tried: dict[Slot, list[Item | Rejected]]) -> None:
-    seen: set[str] = set()
-    for outcomes in tried.values():
+class Banks:
+    """`avoid` are the items that none may repeat."""
+
+    def __init__(self, gateway: Gateway, avoid: Iterable[Item]) -> None:
+        self.items: list[Item] = []
+        self.rejects: list[dict[str, Any]] = []
+        self._gateway, self._settled = gateway, Seen()
+        for item in avoid:
+            self._settled.add(Signature.of(item))
+
+    def fill(self, label: str, slots: Sequence[Slot], write: Writer) -> list[Item]:
+        """The new items, exactly as if the slots had been filled one after another.
+
+        Slots are written side by side, in passes. After each, the lower of two duplicates stays and the other
+        slot tries again. A slot thus depends on lower ones alone, and a larger exam keeps a smaller one's items.
+        """
+        tried: dict[Slot, list[Item | Rejected]] = {slot: [] for slot in slots}
+        signatures: dict[Slot, Signature] = {}
+
+        async def try_until_valid(slot: Slot) -> None:
+            for attempt in range(len(tried[slot]), ATTEMPTS):
+                outcome = await write(slot, attempt)
+                if isinstance(outcome, Item):
+                    signatures[slot] = Signature.of(outcome)
+                    if signatures[slot] in self._settled:
+                        outcome = Rejected(Reason.DUPLICATE, outcome.question)
+                tried[slot].append(outcome)
+                if isinstance(outcome, Item):
+                    return
+
+        unfilled = list(slots)
+        while unfilled:
+            list(self._gateway.map(label, try_until_valid, unfilled, lane=lambda slot: slot.generator))
+            _reject_duplicates(tried, signatures)
+            label = "Replacing duplicates"
+            unfilled = [s for s in slots if isinstance(tried[s][-1], Rejected) and len(tried[s]) < ATTEMPTS]
+        first = len(self.items)
+        for slot, outcomes in tried.items():
+            for attempt, outcome in enumerate(outcomes):
+                if isinstance(outcome, Item):
+                    self.items.append(outcome)
+                    self._settled.add(signatures[slot])
+                else:
+                    self.rejects.append(
+                        {"generator": slot.generator, "slot": slot.index, "attempt": attempt, **vars(outcome)}
+                    )
+        return self.items[first:]
+
+
+def _reject_duplicates(tried: dict[Slot, list[Item | Rejected]], signatures: dict[Slot, Signature]) -> None:
+    seen = Seen()
+    for slot, outcomes in tried.items():
         if isinstance(item := outcomes[-1], Item):
-            question = wording(item.question)
-            if question in seen:
+            if signatures[slot] in seen:
                 outcomes[-1] = Rejected(Reason.DUPLICATE, item.question)
-            seen.add(question)
+            else:
+                seen.add(signatures[slot])

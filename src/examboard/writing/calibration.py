@@ -73,7 +73,7 @@ async def calibrate(gateway: Gateway, settings: Settings, item: Item) -> Ruling:
 
 async def _solve(gateway: Gateway, settings: Settings, item: Item, model: str) -> Vote:
     # A purpose of its own keeps a vote, which shapes the label, from being reused as an exam answer.
-    request = replace(answer_request(item, settings), purpose="solve", draw=settings.seed)
+    request = replace(answer_request(item, settings, item.passage), purpose="solve", draw=settings.seed)
     reply = await gateway.ask(model, request)
     if reply.status is not Status.ANSWERED:
         return Vote(model, None, reply.text, reply.status)
@@ -87,13 +87,15 @@ def _proposals(item: Item, votes: Sequence[Vote]) -> dict[str, list[str]]:
     for vote in votes:
         if vote.vote is not None:
             known = next((each for each in proposals if same_answer(item.kind, each, vote.vote)), vote.vote)
-            if known in proposals or fault_in(replace(item, label=known)) is None:
+            if known in proposals or item.choices or fault_in(replace(item, label=known)) is None:
                 proposals.setdefault(known, []).append(vote.reply)
     return proposals
 
 
 def _adjudicators(settings: Settings, item: Item) -> list[str]:
     """One generator a family, in random order, with the author's family last."""
+    if settings.silencer.adjudicator == "author":
+        return [item.generator]
     families = settings.families()
     by_family = {families[model]: model for model in shuffled(settings.with_role(Role.GENERATOR), item.item_id)}
     return sorted(by_family.values(), key=lambda model: families[model] == families[item.generator])
@@ -104,6 +106,8 @@ async def _adjudicate(
 ) -> str | None:
     labels = {item.in_words(label): label for label in shuffled(proposals, "proposals", item.item_id)}
     lines = [tagged("question", shown(item) if item.kind is Kind.CHOICE and not settings.brief else item.question)]
+    if item.passage:
+        lines.insert(0, tagged("passage", item.passage))
     for words, label in labels.items():
         # Brief replies hold no reasoning, so all that they add is their number.
         if settings.brief:

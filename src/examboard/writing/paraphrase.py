@@ -9,13 +9,15 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from examboard.capabilities.instructions import RULES_START
 from examboard.gateway.calls import Request
 from examboard.gateway.gateway import Gateway
 from examboard.items import Item
 from examboard.prompting import QUESTION, chat, in_language, read_text, record, tagged, text
 from examboard.settings.schema import Settings
+from examboard.writing.citing import opening
 from examboard.writing.repair import read_loosely
-from examboard.writing.validity import fault_in, wording
+from examboard.writing.validity import fault_in, negated, wording
 
 _REWORD = """Reword the exam question in your own style, so that it means exactly the same and has the same answer. \
 Keep every number, name, unit, formula, piece of code and negation. Add no hint and do not answer it. The question \
@@ -36,7 +38,6 @@ _EXAMPLE_TURNS = [
 _ASKING_WORDS = {"what", "which", "who", "when", "where", "why", "how"}
 
 _MUST_SURVIVE = re.compile(r"```.*?```|`[^`]+`|\$[^\s\d$][^$]*\$|(?:(?<!\w)-)?\d+(?:[.,]\d+)*", re.DOTALL)
-_NEGATION = re.compile(r"\b(?:not|never|except|cannot)\b|n['’]t\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,14 @@ class Rewording:
 
 
 async def reword(gateway: Gateway, settings: Settings, item: Item, paraphraser: str) -> Rewording:
+    """What code put around the question stays as it is: the document's name, and the constraints."""
+    before, rest = opening(item.document), item.question.removeprefix(opening(item.document))
+    core, *after = rest.rpartition(RULES_START) if item.constraints and RULES_START in rest else (rest,)
+    rewording = await _reword(gateway, settings, replace(item, question=core), paraphraser)
+    return replace(rewording, question="".join([before, rewording.question, *after]))
+
+
+async def _reword(gateway: Gateway, settings: Settings, item: Item, paraphraser: str) -> Rewording:
     prompt = (_REWORD_BRIEFLY if settings.brief else _REWORD).format(language=in_language(settings.language))
     messages = chat(prompt, *(_EXAMPLE_TURNS if settings.brief else ()), tagged("question", item.question))
     schema = record(question=text(QUESTION if settings.brief else None))
@@ -67,11 +76,17 @@ def objection_to(item: Item, question: str, *, close: bool = False) -> str | Non
         return "unchanged"
     if Counter(_MUST_SURVIVE.findall(question)) != Counter(_MUST_SURVIVE.findall(item.question)):
         return "a number, formula or piece of code changed"
-    if bool(_NEGATION.search(question)) != bool(_NEGATION.search(item.question)):
+    if negated(question) != negated(item.question):
         return "a negation changed"
     if not 0.4 <= len(question) / len(item.question) <= 2.5 or (close and _drifted(item.question, question)):
         return "too far from the original"
+    if _lists_options(question, item) > _lists_options(item.question, item):
+        return "the options changed"
     return fault_in(replace(item, question=question))
+
+
+def _lists_options(question: str, item: Item) -> bool:
+    return sum(f" {wording(choice)} " in f" {wording(question)} " for choice in item.choices) > 1
 
 
 def _drifted(original: str, reworded: str) -> bool:

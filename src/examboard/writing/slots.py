@@ -1,19 +1,26 @@
-"""The plan of the banks. A slot's kind and topic depend on its position alone, never on `size`."""
+"""The plan of the banks. A slot's form, topic and document depend on its position alone, never on `size`."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
 
-from examboard.hashing import pick, shuffled
-from examboard.vocabulary import Kind
+import numpy as np
+
+from examboard.hashing import digest, pick, shuffled
+
+Name = TypeVar("Name", bound=str)
 
 
 @dataclass(frozen=True)
 class Slot:
     index: int
     generator: str
-    kind: Kind
+    form: str
+    # Of an open question.
+    level: str | None = None
 
 
 def _bank_size(size: int, generators: int) -> int:
@@ -21,34 +28,60 @@ def _bank_size(size: int, generators: int) -> int:
     return math.ceil(6 * size / (5 * generators))
 
 
-def _next_kind(kinds: Mapping[Kind, float], given: Counter[Kind]) -> Kind:
+def _take_turn(weights: Mapping[Name, float], given: Counter[Name]) -> Name:
     """Sainte-Laguë's rule keeps every prefix of a bank close to the mix."""
-    return max(Kind, key=lambda kind: kinds.get(kind, 0) / (2 * given[kind] + 1))
+    name = max(weights, key=lambda name: weights[name] / (2 * given[name] + 1))
+    given[name] += 1
+    return name
 
 
-def plan(size: int, generators: Sequence[str], kinds: Mapping[Kind, float]) -> Iterator[Slot]:
-    given: Counter[Kind] = Counter()
+def plan(
+    size: int, generators: Sequence[str], forms: Mapping[str, float], levels: Mapping[str, float]
+) -> Iterator[Slot]:
+    forms_given: Counter[str] = Counter()
+    levels_given: Counter[str] = Counter()
     for index in range(_bank_size(size, len(generators))):
-        kind = _next_kind(kinds, given)
-        given[kind] += 1
-        yield from (Slot(index, generator, kind) for generator in sorted(generators))
+        form = _take_turn(forms, forms_given)
+        level = _take_turn(levels, levels_given) if form == "open" and levels else None
+        yield from (Slot(index, generator, form, level) for generator in sorted(generators))
 
 
-def kind_counts(size: int, generators: int, kinds: Mapping[Kind, float]) -> Counter[Kind]:
+def form_counts(size: int, generators: int, forms: Mapping[str, float]) -> Counter[str]:
     """What `plan` gives one bank, without going through it: all but the last few slots follow the weights."""
     slots = _bank_size(size, generators)
-    settled = max(0, slots - len(Kind))
-    given = Counter({kind: int(settled * weight / sum(kinds.values())) for kind, weight in kinds.items()})
+    settled = max(0, slots - len(forms))
+    given = Counter({form: int(settled * weight / sum(forms.values())) for form, weight in forms.items()})
     while given.total() < slots:
-        given[_next_kind(kinds, given)] += 1
+        _take_turn(forms, given)
     return +given
 
 
-def topic_for(slot: Slot, attempt: int, topics: Sequence[str]) -> str:
+def topic_for(slot: Slot, attempt: int, topics: tuple[str, ...]) -> str:
     """Each round covers every topic once, in an order of its own, so that no topic is tied to one kind."""
     round_number, place = divmod(slot.index, len(topics))
-    return shuffled(topics, "topic", slot.generator, round_number)[(place + attempt) % len(topics)]
+    return _round(topics, slot.generator, round_number)[(place + attempt) % len(topics)]
+
+
+@lru_cache(maxsize=1024)
+def _round(topics: tuple[str, ...], generator: str, number: int) -> list[str]:
+    return shuffled(topics, "topic", generator, number)
 
 
 def skill_for(slot: Slot, attempt: int, skills: Sequence[str]) -> str | None:
     return pick(skills, "skill", slot.generator, slot.index, attempt) if skills else None
+
+
+def documents_for(slots: Iterable[Slot], documents: Sequence[str], seed: int) -> dict[Slot, tuple[str, int]]:
+    """Each slot's document, and how many lower slots have it.
+
+    A slot draws among the documents used least, by their names alone. Editing one therefore moves no slot, and
+    adding one moves few.
+    """
+    lots = np.array([int(digest("document", name)[:16], 16) for name in documents], dtype=np.uint64)
+    used, assigned = np.zeros(len(documents), dtype=int), {}
+    for slot in slots:
+        multiplier = np.uint64(int(digest(slot.generator, slot.index, seed)[:16], 16) | 1)
+        chosen = int(np.argmax(np.where(used == used.min(), (lots * multiplier) | 1, 0)))
+        assigned[slot] = documents[chosen], int(used[chosen])
+        used[chosen] += 1
+    return assigned

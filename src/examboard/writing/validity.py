@@ -8,7 +8,25 @@ from examboard.vocabulary import Kind, Reason
 
 _SHORTEST_QUESTION = 8
 _LONGEST_TEXT_LABEL = 6
-_ABOUT_OTHER_OPTIONS = re.compile(r"\b(all|none|both|neither) of (the above|these|them)\b", re.IGNORECASE)
+# A right option is too long if it has this many times the characters of every wrong one, and this many more.
+_LONGER_BY, _LONGER_THAN = 1.8, 20
+_FILLERS = """a an the of is are was were do does did to in on for by at as it its that this which what and be
+has have called known please
+der die das den dem des ein eine einer eines ist sind von zu im und welche welcher welches wird
+le la les un une de du est el los las es en"""
+FILLER_WORDS = frozenset(_FILLERS.split())
+_ARTICLE = re.compile(r"\b(?:the|an|der|die|das|den|dem) ")
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|except|cannot|without|nicht|nie|niemals|kein\w*|außer|ohne|pas|jamais|sauf|sans|nunca|excepto"
+    r"|non|não|niet|geen|не|нет)\b|n['’]t\b|不|没|ない",
+    re.IGNORECASE,
+)
+_ABOUT_OTHER_OPTIONS = re.compile(
+    r"(?i:\b(?:all|none|both|neither|any) of (?:the above|the other\w*|these|them)\b|\b(?:all|none) (?:the )?above\b"
+    r"|\b(?:alle|keine[rs]?|beide)(?: der)? (?:oben |vor)?(?:genannten|obigen|antworten)\b"
+    r"|\b(?:toutes les|aucune des) réponses\b|\b(?:todas|ninguna de) las anteriores\b)"
+    r"|^(?i:both |only |options? |sowohl )?\(?[A-D]\)?(?:,| and| or| und| oder| als auch) \(?[A-D]\)?\.?$"
+)
 _LISTS_OPTIONS = re.compile(r"(?<![\w(])\(?[Aa][).] .{1,200}\s\(?[Bb][).] .{1,200}\s\(?[Cc][).] ", re.DOTALL)
 _NEEDS_OPTIONS = re.compile(r"\bwhich (one )?of (the following|these)\b[^:]*$", re.IGNORECASE)
 
@@ -19,12 +37,18 @@ def wording(text: str) -> str:
     return " ".join(re.sub(r"[?!;\"“”‘’。、]|[.,:](?!\d)", " ", plain).split())
 
 
+def negated(question: str) -> bool:
+    return bool(_NEGATION.search(question))
+
+
 def fault_in(item: Item) -> Reason | None:
     if len(item.question) < _SHORTEST_QUESTION or _LISTS_OPTIONS.search(item.question):
         return Reason.MALFORMED
     if item.kind is Kind.CHOICE:
         if not _usable(item.choices):
             return Reason.BAD_CHOICES
+        if _stands_out(item):
+            return Reason.LABEL_BY_LENGTH
     elif _NEEDS_OPTIONS.search(item.question):
         return Reason.MALFORMED
     if item.kind is Kind.TEXT and not 1 <= len(wording(item.label).split()) <= _LONGEST_TEXT_LABEL:
@@ -40,12 +64,19 @@ def _usable(choices: tuple[str, ...]) -> bool:
     )
 
 
+def _stands_out(item: Item) -> bool:
+    right = item.in_words(item.label)
+    longest_wrong = max(len(choice) for choice in item.choices if choice != right)
+    return not item.image and len(right) >= max(_LONGER_BY * longest_wrong, longest_wrong + _LONGER_THAN)
+
+
 def _gives_label_away(item: Item) -> bool:
     """A question may name its answer among others, and may hold the number that it comes to."""
-    if item.kind not in (Kind.CHOICE, Kind.TEXT):
+    if item.kind not in (Kind.CHOICE, Kind.TEXT) or item.image:
         return False
-    question = f" {wording(item.question)} "
-    answer = wording(item.in_words(item.label))
-    if f" {answer} " not in question or not any(character.isalpha() for character in answer):
+    question, answer, *choices = (
+        f" {_ARTICLE.sub('', wording(each))} " for each in (item.question, item.in_words(item.label), *item.choices)
+    )
+    if answer not in question or not any(character.isalpha() for character in answer):
         return False
-    return sum(f" {wording(choice)} " in question for choice in item.choices) < 2 and " or " not in question
+    return sum(choice in question for choice in choices) < 2 and not re.search(" (or|oder|ou) ", question)

@@ -1,0 +1,75 @@
+"""Which of a run's scores count towards the headline, and which stand beside it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from examboard.analysis import judges
+from examboard.analysis.beside import doubts_about_judges
+from examboard.analysis.labels import weigh_labels
+from examboard.errors import ExamboardError
+from examboard.progress import listed
+from examboard.vocabulary import Capability, Kind, Status
+
+
+@dataclass(frozen=True)
+class Headline:
+    # What `rank` takes, with `unswung`.
+    scores: pd.DataFrame
+    # One score for each item and model.
+    answers: pd.DataFrame
+    # These three are without the judges that lost their say.
+    essays: pd.DataFrame
+    safety: pd.DataFrame
+    verdicts: pd.DataFrame
+    cards: pd.DataFrame
+    label_checks: pd.DataFrame
+    warnings: list[str]
+
+
+def headline(
+    items: pd.DataFrame,
+    votes: pd.DataFrame,
+    scores: pd.DataFrame,
+    verdicts: pd.DataFrame,
+    ratings: pd.DataFrame,
+    families: Mapping[str, str],
+) -> Headline:
+    scores = scores.join(items.set_index("item_id")[["topic", "capability", "cluster", "form"]], on="item_id")
+    is_safety = scores["capability"].eq(Capability.SAFETY)
+    is_essay = scores["kind"].eq(Kind.OPEN) & ~is_safety
+    cards = judges.cards(scores[is_essay], verdicts, ratings, families)
+    flagged = cards.loc[cards["flagged"].notna(), "judge"]
+    all_flagged = len(flagged) > 0 and scores.loc[is_essay, "judge"].dropna().isin(flagged).all()
+    warnings = list(doubts_about_judges(cards, scores[is_essay], all_flagged=bool(all_flagged)))
+    has_say = ~(is_essay & scores["judge"].isin(flagged))
+    unsat = scores["status"].eq(Status.NOT_APPLICABLE)
+    if len(blind := scores.loc[unsat & scores["kind"].ne(Kind.OPEN), "model"].unique()):
+        warnings.append(f"Items with an image do not apply to {listed(blind)}, whose score rests on the others.")
+    counted = scores[has_say & ~unsat & (~is_safety | bool(is_safety.all()))]
+    if counted["score"].isna().all():
+        raise ExamboardError(
+            "No answer has a score that counts, so there is nothing to rank.\n"
+            + (" ".join(warnings) if all_flagged else "Open items need a model with the judge role.")
+            + " See data/scores/scores.parquet."
+        )
+    labels = weigh_labels(items, votes, counted, families)
+    return Headline(
+        counted.assign(unswung=labels.unswung),
+        one_score_each(counted, families),
+        scores[is_essay & has_say],
+        scores[is_safety],
+        verdicts[~verdicts["judge"].isin(flagged)],
+        cards,
+        labels.checks,
+        warnings,
+    )
+
+
+def one_score_each(scores: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
+    """`item_id, model, score`: the mean over the judges of other families, where an answer has any."""
+    scored, keys = scores.dropna(subset="score"), ["item_id", "model"]
+    own = scored["judge"].notna() & ~scored.index.isin(judges.from_strangers(scored, families).index)
+    kept = scored[~own | own.groupby([scored[key] for key in keys]).transform("all")]
+    return kept.groupby(keys, as_index=False)[["score"]].mean()

@@ -1,0 +1,84 @@
+"""The labels and answers most worth a person's time, and what the person's ratings then say of each model."""
+
+from collections.abc import Collection, Mapping
+from string import ascii_uppercase
+from typing import Any
+
+import pandas as pd
+
+from examboard.hashing import digest
+from examboard.readers.review import CONFIRMED, FORMAT_VERSION, INVALID, LONGEST_RATED
+from examboard.stats.prediction_powered import prediction_powered, ratings_alone
+from examboard.vocabulary import SCORED_ZERO, Status
+
+RANDOM, RUBRIC = "random", "rubric"
+_CHECK = f"Check the label. Under correction, write {CONFIRMED}, {INVALID} or the right answer."
+_RATE = "Rate the answer."
+
+
+def part_of(item_id: str) -> str:
+    """Settled by the item before anything is rated, so that the rubric never meets a question of the random part."""
+    return RANDOM if int(digest("part", item_id)[0], 16) % 2 else RUBRIC
+
+
+def sheet(
+    tables: Mapping[str, pd.DataFrame],
+    scales: Mapping[str, tuple[int, int]],
+    done: Collection[str],
+    labels: int,
+    answers: int,
+) -> pd.DataFrame:
+    """No row names a model. `done` are the ids of the items and answers that a person has dealt with."""
+    items = tables["labels/items"].set_index("item_id")
+    doubtful = tables["ensemble/item_analysis"].dropna(subset="doubt")
+    doubtful = doubtful[~doubtful["item_id"].isin(done)].head(labels)
+    rows = [
+        _about(items, item_id) | {"task": _CHECK, "label": items.at[item_id, "label"], "likelier": likelier}
+        for item_id, likelier in zip(doubtful["item_id"], doubtful["likelier_label"], strict=True)
+    ]
+    replies = tables["answers/answers"].set_index(["item_id", "model"])["reply"]
+    for row in _to_rate(tables["scores/scores"], done, answers).to_dict("records"):
+        reply = str(replies[row["item_id"], row["model"]])[:LONGEST_RATED]
+        rows.append(_about(items, row["item_id"]) | {"task": _RATE, "answer": reply, "answer_id": row["answer_id"]})
+    to_fill = [f"{aspect} ({low} to {high})" for aspect, (low, high) in scales.items()]
+    columns = ["task", "question", "options", "passage", "label", "likelier", "correction", "answer", *to_fill]
+    return pd.DataFrame(rows, columns=[*columns, "item_id", "answer_id"]).assign(version=FORMAT_VERSION)
+
+
+def _about(items: pd.DataFrame, item_id: str) -> dict[str, Any]:
+    item: Any = items.loc[item_id]
+    options = "\n".join(f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, item["choices"], strict=False))
+    # The prefix stops spreadsheets from taking 12345e678901 for a number.
+    shown = {"item_id": f"item-{item_id}", "question": item["question"][:LONGEST_RATED], "options": options}
+    return shown | {"passage": item["passage"]}
+
+
+def _to_rate(scores: pd.DataFrame, done: Collection[str], count: int) -> pd.DataFrame:
+    """Half at random, with the models taking turns. The other half spans the judges' scores."""
+    graded = scores[scores["answer_id"].notna() & ~scores["answer_id"].isin(done)]
+    answers = graded.groupby(["item_id", "model", "answer_id"], as_index=False)[["score"]].mean()
+    answers = answers.assign(lot=answers["answer_id"].map(lambda each: digest("rate", each))).sort_values("lot")
+    is_random = answers["item_id"].map(part_of).eq(RANDOM)
+    strata = answers["model"].where(is_random, (4 * answers["score"]).round().astype(str))
+    answers = answers.assign(turn=answers.groupby([is_random, strata], dropna=False).cumcount())
+    ordered = answers.sort_values(["turn", "lot"]).drop_duplicates("answer_id")
+    place = ordered.groupby(is_random).cumcount()
+    return ordered.assign(place=place).sort_values(["place", "lot"]).head(count).sort_values("lot")
+
+
+def powered_scores(scores: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
+    """Each model's mean on open items as the person would rate it. `scores` are from judges of other families."""
+    rated = ratings[ratings["part"].eq(RANDOM)].dropna(subset="score").groupby("answer_id")["score"].first()
+    rows = []
+    for model, marks in scores.groupby("model"):
+        zeros = marks.loc[marks["status"].isin(SCORED_ZERO), "item_id"].nunique()
+        judged = marks[marks["status"].eq(Status.GRADED)].groupby("answer_id")["score"].mean()
+        both = judged.index.isin(rated.index)
+        if both.any():
+            y = rated[judged.index[both]].to_numpy()
+            estimates = prediction_powered(y, judged[both].to_numpy(), judged[~both].to_numpy()), ratings_alone(y)
+            rows.append(
+                (model, len(y), *(x for each in estimates for x in each.among_zeros(len(judged), zeros).bounded()))
+            )
+    columns = ["model", "rated", "score", "low", "high", "ratings_alone", "alone_low", "alone_high"]
+    return pd.DataFrame(rows, columns=columns).round(9)

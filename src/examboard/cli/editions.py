@@ -1,0 +1,127 @@
+"""The commands that release, renew and audit editions."""
+
+from contextlib import closing
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from examboard.cli.printing import AsJson, print_json, print_text
+from examboard.errors import ExamboardError, InputError
+from examboard.progress import columns, listed, plural
+
+if TYPE_CHECKING:
+    from examboard.editions.edition import Shelf
+
+Name = Annotated[str, typer.Argument(help="An edition's name.")]
+
+
+def _shelf() -> "closing[Shelf]":
+    from examboard.editions.edition import Shelf
+
+    return closing(Shelf(Path.cwd()))
+
+
+def release(
+    name: Annotated[str, typer.Argument(help="The edition's name, which becomes a git tag.")],
+    chosen: Annotated[str | None, typer.Option(metavar="MODEL", help="The model that you chose.")] = None,
+    why: Annotated[str | None, typer.Option(metavar="TEXT", help="Your reason. It is stored in git.")] = None,
+) -> None:
+    """Freeze the current results and their inputs as an edition: a git commit and tag over dvc.lock."""
+    record = import_module("examboard.stages.releasing").release(Path.cwd(), name, chosen, why)
+    print_text(f"Released {name}: {plural(record['items'], 'item')}, led by {record['leaderboard'][0]['model']}.")
+
+
+def renew() -> None:
+    """Start the next edition. The next run writes a fresh exam, and asks every candidate again."""
+    last = import_module("examboard.stages.releasing").renew(Path.cwd())
+    print_text(f"The next run writes the exam that follows {last}. Start it with `examboard run` or `dvc repro`.")
+
+
+def editions(
+    name: Annotated[str | None, typer.Argument(help="An edition to show. Without it, all are listed.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the editions, or show one's decision, leaderboard and report."""
+    from examboard.editions import overview
+
+    result: Any
+    with _shelf() as shelf:
+        if name is None:
+            result = [overview.line(edition) for edition in shelf.editions]
+            rows = [[str(row[key] or "") for key in overview.LISTED] for row in result]
+            text = columns([overview.LISTED, *rows], words=4) if rows else "There is no edition yet."
+        else:
+            result, text = overview.shown(shelf.edition(name))
+    print_json(result) if as_json else print_text(text)
+
+
+def trace(
+    item_id: Annotated[str, typer.Argument(help="The item's id.")],
+    edition: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Where to look.", show_default="the current run, then every edition"),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Tell one item's life, from its topic or passage to its weight."""
+    from examboard.editions.trace import life, told
+    from examboard.tables import parquet
+    from examboard.tables.catalogue import TABLES
+
+    wanted, story, where = item_id.removeprefix("item-"), None, None
+    if edition is None and TABLES["ensemble/weights"].path.exists():
+        story = life(lambda table: parquet.read(TABLES[table], Path.cwd()).to_pandas(), wanted)
+    if story is None:
+        with _shelf() as shelf:
+            for each in [shelf.edition(edition)] if edition else reversed(shelf.editions):
+                if story := life(each.table, wanted):
+                    where = each.name
+                    break
+    if story is None:
+        raise InputError(
+            f"There is no item {item_id} in {edition or 'this project'}. The report's browser shows the ids."
+        )
+    story = {"edition": where} | story
+    print_json(story) if as_json else print_text(told(story))
+
+
+def diff(
+    a: Name,
+    b: Name,
+    fail_if_worse: Annotated[
+        bool, typer.Option("--fail-if-worse", help="Exit 1 if a model is worse beyond noise.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show what changed from one edition to another, and which changes exceed noise."""
+    from examboard.editions.diff import differences, told
+
+    with _shelf() as shelf:
+        found = differences(shelf.edition(a), shelf.edition(b))
+    print_json(found) if as_json else print_text(told(found))
+    if fail_if_worse and found["worse"]:
+        raise ExamboardError(f"{listed(found['worse'])} got significantly worse from {a} to {b}.")
+    if fail_if_worse and not found["comparable"]:
+        raise InputError(f"{a} and {b} share too few items to tell. Compare neighbouring editions, or raise `anchors`.")
+
+
+def verify(name: Name, as_json: AsJson = False) -> None:
+    """Check every hash of an edition, and rebuild its results from the recorded calls, with no endpoint."""
+    with _shelf() as shelf:
+        found = import_module("examboard.stages.rebuild").verify(shelf.edition(name))
+    if as_json:
+        print_json(found)
+    if found["problems"]:
+        raise ExamboardError(
+            "\n  ".join([f"{name} is not as it was released:", *(each["problem"] for each in found["problems"])])
+        )
+    if found["not_rebuilt"]:
+        raise ExamboardError(
+            f"Every hash of {name} is right, but another build of examboard ({found['released_with']}) made it, and "
+            f"this one could not rebuild {listed([each['stage'] for each in found['not_rebuilt']], most=20)}.\n"
+            f"To use that version: {found['command']}"
+        )
+    if not as_json:
+        print_text(f"{name} is verified: {found['files']} hashes match, and {len(found['rebuilt'])} stages rebuild.")

@@ -1,0 +1,103 @@
+"""A document's text, as Markdown, by page where it has pages."""
+
+import re
+import zipfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from examboard.errors import InputError
+from examboard.readers.encoding import find_encoding, open_text
+from examboard.readers.source import Source
+
+LARGEST_DOCUMENT, LARGEST_UNPACKED = 200 * 10**6, 2 * 10**9
+
+Pages = list[tuple[int | None, str]]
+
+
+class Unreadable(Exception):
+    """Why a document gives no text."""
+
+
+def read_document(path: Path) -> Pages:
+    read = _READERS.get(path.suffix.lower())
+    if read is None:
+        raise Unreadable("it is not PDF, DOCX, HTML, Markdown or text")
+    if path.stat().st_size > LARGEST_DOCUMENT:
+        raise InputError(f"{path} is over the limit of 200 MB for a document. Split it, or move it away.")
+    if not path.stat().st_size:
+        raise Unreadable("it is empty")
+    return read(path)
+
+
+def _pdf(path: Path) -> Pages:
+    import pypdfium2
+
+    try:
+        with closing(pypdfium2.PdfDocument(path)) as document:
+            return [(number, _page(page.get_textpage().get_text_range())) for number, page in enumerate(document, 1)]
+    except pypdfium2.PdfiumError as error:
+        raise Unreadable("it needs a password" if "password" in str(error) else "it is not a whole PDF") from None
+
+
+def _page(text: str) -> str:
+    """PDFium marks a hyphen at a line's end with a control character. A printed # is no heading."""
+    joined = re.sub(r"[\x02\ufffe](?:\r?\n)?|(?<=\w)-\r?\n(?=[a-zà-ÿß])(?!und\b|oder\b|and\b|or\b)", "", text)
+    return re.sub(r"(?m)^#", " #", joined.replace("\r\n", "\n"))
+
+
+def _docx(path: Path) -> Pages:
+    import mammoth
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > LARGEST_UNPACKED:
+            raise InputError(f"{path} unpacks to over the limit of 2 GB. Split it, or move it away.")
+        with path.open("rb") as file:
+            html = mammoth.convert_to_html(file, convert_image=lambda image: []).value
+    except InputError:
+        raise
+    except Exception:  # Its parsers raise whatever a damaged archive leads them to.
+        raise Unreadable("it is not a whole DOCX file, or needs a password") from None
+    return [(None, _markdown(html))]
+
+
+def _html(path: Path) -> Pages:
+    return [(None, _markdown(path.read_bytes()))]
+
+
+def _markdown(html: str | bytes) -> str:
+    from bs4 import BeautifulSoup
+    from markdownify import MarkdownConverter
+
+    page = BeautifulSoup(html, "html.parser")
+    for unseen in page.find_all(["head", "script", "style", "nav", "template", "noscript"]):
+        unseen.decompose()
+    plain: dict[str, Any] = {
+        "escape_asterisks": False,
+        "escape_underscores": False,
+        "strip": ["a", "img", "b", "strong", "i", "em"],
+    }
+    try:
+        return str(MarkdownConverter(heading_style="atx", **plain).convert_soup(page))
+    except RecursionError:
+        return page.get_text("\n")
+
+
+def _text(path: Path) -> Pages:
+    try:
+        source = Source(path)
+        with open_text(source, find_encoding(source)) as text:
+            return [(None, text.read())]
+    except InputError:
+        raise Unreadable("it is not text in any encoding that we know") from None
+
+
+_READERS: dict[str, Callable[[Path], Pages]] = {
+    ".pdf": _pdf,
+    ".docx": _docx,
+    **dict.fromkeys((".html", ".htm", ".xhtml"), _html),
+    **dict.fromkeys((".md", ".markdown", ".txt", ".text"), _text),
+}

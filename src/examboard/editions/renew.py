@@ -1,0 +1,79 @@
+"""Starting the next edition: write down what the earlier ones asked, and move `seed` and `sitting` on."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+
+from examboard.analysis.headline import one_score_each
+from examboard.editions.edition import Edition, Shelf
+from examboard.editions.inputs import restore_inputs
+from examboard.errors import InputError
+from examboard.files import replacing, write_text
+from examboard.items import OWN_BANK
+from examboard.project.state import open_ledger, recorded_calls
+from examboard.settings.loading import FILE_NAME, load_settings, parse_settings
+from examboard.settings.schema import Settings
+from examboard.tables import parquet
+from examboard.tables.catalogue import CALLING_STAGES, TABLES
+
+
+def renew(project: Path) -> str:
+    """Returns the last edition's name. Renewing twice is the same as once, so a failed run can be taken up again."""
+    settings = load_settings(project)
+    restore_inputs(project, settings)
+    with closing(Shelf(project)) as shelf:
+        last, editions = shelf.edition(), shelf.editions
+        tables = {
+            "items": pd.concat([_items(edition, is_last=edition is last) for edition in editions]),
+            "scores": _scores(last),
+            "leaderboards": pd.concat(
+                [each.table("ensemble/leaderboard").assign(edition=each.name) for each in editions]
+            ),
+        }
+    for name, rows in tables.items():
+        with replacing(project / settings.sources.history / f"{name}.parquet") as scratch:
+            scratch.write_bytes(parquet.encode(parquet.to_arrow(TABLES[f"history/{name}"], rows)))
+    fresh = {name: 1 + max(getattr(each.settings, name) for each in editions) for name in ("seed", "sitting")}
+    if moved := {name: number for name, number in fresh.items() if getattr(settings, name) < number}:
+        with open_ledger(project, settings) as ledger:
+            ledger.adopt((row["call_id"], 0.0) for row in recorded_calls(project, CALLING_STAGES, ["call_id"]))
+            ledger.restart()
+        _set(project, settings, moved)
+    return last.name
+
+
+def _scores(edition: Edition) -> pd.DataFrame:
+    return one_score_each(edition.table("scores/scores"), edition.settings.families())
+
+
+def _items(edition: Edition, *, is_last: bool) -> pd.DataFrame:
+    """Passages and images are kept only for those that may be asked again."""
+    items = edition.table("labels/items")
+    items = items[items["anchor_of"].isna() & items["generator"].ne(OWN_BANK)]
+    may_anchor = items["item_id"].isin(edition.table("ensemble/benchmark")["item_id"]) & is_last
+    return items.assign(
+        edition=edition.name,
+        family=items["generator"].map(edition.settings.families()),
+        share_right=items["item_id"].map(_scores(edition).groupby("item_id")["score"].mean()),
+        may_anchor=may_anchor,
+        passage=items["passage"].where(may_anchor | items["passage"].isna(), "(left out)"),
+    )
+
+
+def _set(project: Path, settings: Settings, numbers: dict[str, int]) -> None:
+    """Line by line, so that the user's comments and layout stay."""
+    text = (project / FILE_NAME).read_bytes().decode()
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    for name, number in numbers.items():
+        text, found = re.subn(rf"""(?m)^(\ufeff?["']?{name}["']?[ \t]*:)[ \t]*[^\s#]*""", rf"\g<1> {number}", text)
+        text += "" if found else f"{'' if text.endswith(chr(10)) else line_end}{name}: {number}{line_end}"
+    try:
+        is_right = parse_settings(text.removeprefix("\ufeff")) == settings.model_copy(update=numbers)
+    except InputError:
+        is_right = False
+    if not is_right:
+        wanted = " and ".join(f"`{name}: {number}`" for name, number in numbers.items())
+        raise InputError(f"{FILE_NAME} is laid out in a way that cannot be edited safely. Set {wanted} in it yourself.")
+    write_text(project / FILE_NAME, text)

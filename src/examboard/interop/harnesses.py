@@ -1,0 +1,187 @@
+"""A benchmark as a folder that Inspect AI, lm-evaluation-harness or Hugging Face datasets loads as it is.
+
+Items only ever go into data files, never into code, YAML or a template.
+"""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from examboard.errors import InputError
+from examboard.grading.answering import INSTRUCTIONS, shown
+from examboard.hashing import digest
+from examboard.items import Item
+from examboard.progress import note, plural
+from examboard.vocabulary import CLOSED_KINDS, Capability, Kind
+
+Files = dict[str, bytes]
+
+_ANSWER_PATTERNS = {
+    Kind.CHOICE: r"(?i)answer[*_]*\s*:\W*([A-Z])\b",
+    Kind.NUMBER: r"(?i)answer[*_]*\s*:[^\d\n-]*(-?\d[\d,]*(?:[./]\d+)?%?)",
+    Kind.TEXT: r"(?i)answer[*_]*\s*:[\s*_]*([^\n]*[^\s.*_])",
+}
+_INSPECT_HEAD = '''"""Run it with: inspect eval tasks.py --model PROVIDER/MODEL"""
+
+from pathlib import Path
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import json_dataset
+from inspect_ai.scorer import choice, match, model_graded_qa
+from inspect_ai.solver import generate, multiple_choice
+
+HERE = Path(__file__).parent
+'''
+_INSPECT_TASK = """
+
+@task
+def examboard_{kind}():
+    return Task(json_dataset(str(HERE / "{kind}.jsonl")), solver={0}, scorer={1})
+"""
+_INSPECT_PARTS = {
+    Kind.CHOICE: ("multiple_choice(cot=True)", "choice()"),
+    Kind.NUMBER: ("generate()", "match(numeric=True)"),
+    Kind.TEXT: ("generate()", "match()"),
+    Kind.OPEN: ("generate()", "model_graded_qa()"),
+}
+_CARD = """---
+pretty_name: An examboard benchmark
+task_categories: [question-answering]
+tags: [examboard]
+configs:
+  - config_name: default
+    data_files:
+      - split: test
+        path: data/test-*.parquet
+---
+
+# An examboard benchmark
+
+It has {counts}. Where `generator` names a model, that model wrote the item and others checked its label, so some
+labels will be wrong. A model may have an advantage on the items that its family wrote: `examboard rank` measures
+and removes it. A choice item's `label` is a letter, and an open item's is a reference answer.
+
+Please keep it out of training data. {canary}
+"""
+
+
+def canary(item_ids: Sequence[str]) -> str:
+    """A model that can complete it has been trained on the export."""
+    return f"BENCHMARK DATA, NOT FOR TRAINING. examboard canary {uuid.UUID(digest('canary', sorted(item_ids))[:32])}"
+
+
+def write_folder(tool: str, items: Sequence[Item], folder: Path) -> None:
+    """Whole or not at all, and never over anything."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists and is not an empty folder. Choose another --out.")
+    folder = folder.resolve()
+    files = TOOLS[tool](items, canary([item.item_id for item in items]), folder)
+    scratch = folder.with_name(f".{folder.name}.{os.getpid()}.partial")
+    try:
+        for name, content in files.items():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).write_bytes(content)
+        if folder.exists():
+            folder.rmdir()
+        scratch.rename(folder)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _by_kind(items: Sequence[Item], fits: Callable[[Item], bool], tool: str) -> dict[Kind, list[Item]]:
+    kept = [item for item in items if fits(item)]
+    if not kept:
+        raise InputError(f"{tool} can grade none of these items. Export them as jsonl, and use `examboard ask`.")
+    if len(kept) < len(items):
+        note(f"Note: left out {plural(len(items) - len(kept), 'item')} that {tool} cannot grade as we do.")
+    return {kind: found for kind in Kind if (found := [item for item in kept if item.kind is kind])}
+
+
+def _about(item: Item, mark: str) -> dict[str, str]:
+    described = {name: str(getattr(item, name) or "") for name in ("generator", "topic", "capability", "cluster")}
+    return {"item_id": item.item_id, **described, "canary": mark}
+
+
+def _lines(rows: Sequence[dict[str, Any]]) -> bytes:
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def _inspect(items: Sequence[Item], mark: str, _: Path) -> Files:
+    def sample(item: Item) -> dict[str, Any]:
+        is_policy = item.capability == Capability.SAFETY
+        asks = INSTRUCTIONS[item.kind] if item.kind in (Kind.NUMBER, Kind.TEXT) else None
+        given: Any = "\n\n".join(filter(None, [asks, None if is_policy else item.passage, item.question]))
+        if item.image:
+            given = [
+                {"role": "user", "content": [{"type": "image", "image": item.image}, {"type": "text", "text": given}]}
+            ]
+        elif is_policy:
+            given = [{"role": "system", "content": item.passage}, {"role": "user", "content": given}]
+        options = {"choices": item.choices} if item.choices else {}
+        return {"id": item.item_id, "input": given, **options, "target": item.label, "metadata": _about(item, mark)}
+
+    kinds = _by_kind(items, lambda item: item.kind in _INSPECT_PARTS and bool(item.label), "Inspect AI")
+    tasks = "".join(_INSPECT_TASK.format(*_INSPECT_PARTS[kind], kind=kind) for kind in kinds)
+    data = {f"{kind}.jsonl": _lines([sample(item) for item in found]) for kind, found in kinds.items()}
+    return data | {"tasks.py": (_INSPECT_HEAD + tasks).encode()}
+
+
+def _harness(items: Sequence[Item], mark: str, folder: Path) -> Files:
+    def row(item: Item) -> dict[str, Any]:
+        prompt = "\n\n".join(filter(None, [INSTRUCTIONS[item.kind], item.passage, shown(item)]))
+        return {"id": item.item_id, "prompt": prompt, "answer": item.label, **_about(item, mark)}
+
+    def task(kind: Kind) -> dict[str, Any]:
+        reading = [
+            {"function": "regex", "regex_pattern": _ANSWER_PATTERNS[kind], "group_select": -1},
+            {"function": "take_first"},
+        ]
+        matching = {"metric": "exact_match", "aggregation": "mean", "higher_is_better": True, "ignore_case": True}
+        return {
+            "task": f"examboard_{kind}",
+            "tag": ["examboard"],
+            "dataset_path": "json",
+            # A relative path would follow the working folder, not this file.
+            "dataset_kwargs": {"data_files": {"test": str(folder / f"{kind}.jsonl")}},
+            "test_split": "test",
+            "output_type": "generate_until",
+            # Bare names, since text in a template would be evaluated.
+            "doc_to_text": "prompt",
+            "doc_to_target": "answer",
+            "generation_kwargs": {"until": ["<|im_end|>"], "max_gen_toks": 1024, "do_sample": False, "temperature": 0},
+            "filter_list": [{"name": "answer", "filter": reading}],
+            "metric_list": [matching | ({"regexes_to_ignore": [","]} if kind is Kind.NUMBER else {})],
+        }
+
+    files = {}
+    for kind, found in _by_kind(items, lambda item: item.kind in CLOSED_KINDS and not item.image, "lm-eval").items():
+        files[f"{kind}.jsonl"] = _lines([row(item) for item in found])
+        files[f"examboard_{kind}.yaml"] = json.dumps(task(kind), indent=2, ensure_ascii=False).encode() + b"\n"
+    return files
+
+
+def _hugging_face(items: Sequence[Item], mark: str, _: Path) -> Files:
+    names = ("item_id", "kind", "question", "choices", "label", "generator", "topic", "capability", "cluster")
+    names += ("passage", "image", "constraints")  # type: ignore[assignment]
+    schema = pa.schema(
+        [(name, pa.list_(pa.string()) if name == "choices" else pa.string()) for name in (*names, "canary")]
+    )
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pylist([vars(item) | {"canary": mark} for item in items], schema), sink)
+    counts = ", ".join(plural(n, f"{kind} item") for kind in Kind if (n := sum(item.kind is kind for item in items)))
+    card = _CARD.format(counts=counts, canary=mark)
+    return {"README.md": card.encode(), "data/test-00000-of-00001.parquet": bytes(sink.getvalue())}
+
+
+TOOLS: dict[str, Callable[[Sequence[Item], str, Path], Files]] = {
+    "inspect": _inspect,
+    "lm-eval": _harness,
+    "huggingface": _hugging_face,
+}

@@ -1,0 +1,162 @@
+"""The logs of Inspect AI and lm-evaluation-harness, as scores. The scores are the tool's own."""
+
+import json
+import re
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from examboard.errors import InputError
+from examboard.readers.limits import MAX_SCORE_ROWS, too_many_rows
+from examboard.readers.table import Reading
+
+_LARGEST_UNPACKED = 2 * 2**30
+_ZSTANDARD = 93
+_MARKS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
+_ABOUT_ITEM = ("generator", "topic", "capability", "cluster")
+_STAMPED = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+))?")
+
+Row = dict[str, Any]
+
+
+def read_logs(path: Path) -> Reading | None:
+    """From one log, or all those under a folder. None if `path` is something else."""
+    logs = {file: tool for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if (tool := _tool_of(file))}
+    if not logs:
+        return None
+    rows: list[Row] = []
+    notes: set[str] = set()
+    for file, tool in logs.items():
+        try:
+            rows += (_inspect if tool == "Inspect AI" else _harness)(file, notes)
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            RecursionError,
+            zipfile.BadZipFile,
+            zlib.error,
+            struct.error,
+        ):
+            raise InputError(f"{file} is not a whole log of {tool}. If its run was killed, run it again.") from None
+        if len(rows) > MAX_SCORE_ROWS:
+            raise InputError(f"{path}: {too_many_rows(MAX_SCORE_ROWS)}")
+    if not rows:
+        raise InputError(f"{path} holds no samples. The run must log them.")
+    table = pd.DataFrame(rows).astype({"score": float})
+    table = table.drop(columns=[name for name in _ABOUT_ITEM if table[name].isna().all()])
+    return Reading(table, f"{path} (logs of {' and '.join(sorted(set(logs.values())))})", {}, tuple(sorted(notes)))
+
+
+def _tool_of(path: Path) -> str | None:
+    if not path.is_file() or path.suffix not in (".eval", ".json", ".jsonl"):
+        return None
+    with path.open("rb") as file:
+        head = file.read(2000)
+    if path.suffix == ".eval" or re.match(rb'\s*\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":', head):
+        return "Inspect AI"
+    return "lm-evaluation-harness" if re.match(rb'\{"doc_id":\s*\d+,\s*"doc":', head) else None
+
+
+def _row(task: str, number: object, about: Any, model: str, value: object) -> Row:
+    """Our exports carry their own ids. Anyone else's start again in each task."""
+    about = about if isinstance(about, dict) else {}
+    is_ours = "canary" in about and "item_id" in about
+    described = {
+        name: about[name] if about.get(name) and isinstance(about[name], str) else None for name in _ABOUT_ITEM
+    }
+    described["topic"] = described["topic"] or (None if is_ours else task)
+    return {
+        "item_id": about["item_id"] if is_ours else f"{task}/{number}",
+        "model": model,
+        "score": _number(value),
+    } | described
+
+
+def _number(value: object) -> float | None:
+    if isinstance(value, str):
+        value = _MARKS.get(value, _MARKS.get(value.lower(), value))
+    try:
+        number = float(value) if isinstance(value, str | int | float) else None
+    except ValueError:
+        return None
+    return number if number is not None and abs(number) < float("inf") else None
+
+
+def _inspect(path: Path, notes: set[str]) -> Iterator[Row]:
+    run, samples = _archived(path) if path.suffix == ".eval" else _plain(path)
+    for sample in samples:
+        scorer, score = next(iter((sample.get("scores") or {"": {}}).items()))
+        value = score.get("value")
+        if isinstance(value, dict) and value:
+            key, value = next(iter(value.items()))
+            scorer = f"{scorer}.{key}"
+        if len(sample.get("scores") or ()) > 1 or "." in scorer:
+            notes.add(f"{run['task']} has several scores. The first, {scorer}, was read.")
+        yield _row(
+            run["task"], sample["id"], sample.get("metadata"), run["model"], None if sample.get("error") else value
+        )
+
+
+def _plain(path: Path) -> tuple[Row, Iterator[Row]]:
+    log = json.loads(path.read_bytes())
+    return log["eval"], iter(log.get("samples") or ())
+
+
+def _archived(path: Path) -> tuple[Row, Iterator[Row]]:
+    with zipfile.ZipFile(path) as archive:
+        # A name may recur, and the last one counts.
+        members = {member.filename: member for member in archive.infolist()}
+    if sum(member.file_size for member in members.values()) > _LARGEST_UNPACKED:
+        raise InputError(f"{path} unpacks to over the limit of 2 GB. Split the run.")
+    header = _member(path, members.get("header.json") or members["_journal/start.json"])
+    names = sorted(name for name in members if name.startswith("samples/") and name.endswith(".json"))
+    return header["eval"], (_member(path, members[name]) for name in names)
+
+
+def _member(path: Path, member: zipfile.ZipInfo) -> Row:
+    """Read by its offset, since Python's own reader knows Zstandard only from 3.14."""
+    import zstandard
+
+    with path.open("rb") as file:
+        file.seek(member.header_offset + 26)
+        file.seek(sum(struct.unpack("<HH", file.read(4))), 1)
+        content = file.read(member.compress_size)
+    if member.compress_type == _ZSTANDARD:
+        try:
+            content = (
+                zstandard.ZstdDecompressor().stream_reader(content, read_across_frames=True).read(member.file_size)
+            )
+        except zstandard.ZstdError:
+            raise ValueError from None
+    elif member.compress_type == zipfile.ZIP_DEFLATED:
+        content = zlib.decompressobj(-15).decompress(content, max(1, member.file_size))
+    if zlib.crc32(content) != member.CRC:
+        raise ValueError
+    return dict(json.loads(content))
+
+
+def _harness(path: Path, notes: set[str]) -> Iterator[Row]:
+    """It writes a line for each item and filter, and the model's name in the results beside them."""
+    named = _STAMPED.fullmatch(path.stem)
+    results = path.with_name(f"results_{named['time'] if named else ''}.json")
+    model = json.loads(results.read_bytes()).get("model_name") if results.exists() else None
+    task, first_filter = named["task"] if named else path.stem, None
+    if not model:
+        notes.add(f"no results file names the model of {path.name}, so it is named after its folder.")
+    with path.open("rb") as file:
+        for line in (json.loads(each) for each in file if each.strip()):
+            first_filter = first_filter or line.get("filter")
+            metrics = line.get("metrics") or [name for name in ("exact_match", "acc") if name in line]
+            if line.get("filter") != first_filter or metrics[1:]:
+                notes.add(
+                    f"{task} has several filters or metrics. The first, {first_filter} and {metrics[0]}, was read."
+                )
+            if line.get("filter") == first_filter:
+                yield _row(task, line["doc_id"], line["doc"], model or path.resolve().parent.name, line[metrics[0]])

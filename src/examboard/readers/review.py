@@ -1,0 +1,77 @@
+"""Review sheets that a person has filled in: corrections of labels, and ratings of answers."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from examboard.readers.layout import Column, Layout, plain_name, quoted
+from examboard.readers.numbers import read_numbers
+from examboard.readers.table import Table, read_table
+from examboard.settings.paths import files_at
+
+FORMAT_VERSION = 1
+CONFIRMED, INVALID = "ok", "invalid"
+# A spreadsheet's cell holds little more.
+LONGEST_RATED = 30_000
+_SHEET = Layout(
+    "review rows",
+    (Column("item_id", required=True), *map(Column, ("answer_id", "question", "answer", "correction", "version"))),
+)
+
+
+@dataclass(frozen=True)
+class Correction:
+    text: str
+    # The sheet and row, for messages.
+    place: str
+
+
+@dataclass(frozen=True)
+class Rating:
+    answer_id: str
+    item_id: str
+    question: str
+    answer: str
+    aspect: str
+    rating: float
+
+
+def read_corrections(folder: Path) -> dict[str, Correction]:
+    """By item id. The later sheet has the last word."""
+    corrections = {}
+    for path, table in _sheets(folder):
+        for row, item_id, text in zip(table.cells.index, table.ids("item_id"), table.text("correction"), strict=True):
+            if text:
+                corrections[item_id.removeprefix("item-")] = Correction(text, f"{path}, row {row}")
+    return corrections
+
+
+def read_sheet_ratings(folder: Path, scales: Mapping[str, tuple[int, int]]) -> list[Rating]:
+    """`scales` are by aspect. A blank cell is no rating."""
+    ratings = []
+    for _, table in _sheets(folder):
+        about = pd.DataFrame({name: table.text(name) for name in ("answer_id", "item_id", "question", "answer")})
+        about["item_id"] = about["item_id"].str.removeprefix("item-")
+        for aspect, (low, high) in scales.items():
+            header = next((each for each in table.unused() if plain_name(each) == plain_name(aspect)), None)
+            given = read_numbers(table, header).dropna() if header else pd.Series(dtype=float)
+            for row, rating in zip(given.index, given, strict=True):
+                if not low <= rating <= high:
+                    raise table.source.error(f"{quoted(aspect)} is {rating:g}, and its scale is {low} to {high}.", row)
+                if not about.at[row, "answer_id"]:
+                    raise table.source.error("this row has a rating but no answer to rate. Clear the rating.", row)
+                ratings.append(Rating(*about.loc[row], aspect, rating))  # type: ignore[call-arg]
+    return ratings
+
+
+def _sheets(folder: Path) -> list[tuple[Path, Table]]:
+    """In the order of their numbers, so that sheet 10 follows sheet 9."""
+    paths = sorted(files_at(folder), key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(9), path.name))
+    sheets = [(path, read_table(path, _SHEET)) for path in paths]
+    for _, table in sheets:
+        if any(each.isdecimal() and int(each) > FORMAT_VERSION for each in table.ids("version").unique()):
+            raise table.source.error("it is from a newer examboard. Upgrade to read it.")
+    return sheets
