@@ -1,6 +1,7 @@
 """The report in a real browser, with the network off."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -95,7 +96,10 @@ def test_hostile_text_stays_text_and_questions_can_be_left_out(tmp_path, endpoin
     (tmp_path / "own.csv").write_text(
         pd.DataFrame({"question": [HOSTILE], "label": ["x"], "topic": [HOSTILE]}).to_csv(index=False)
     )
-    project = Project.bare(tmp_path, endpoint, subject=HOSTILE, models=models, sources={"items": "own.csv"}).build()
+    project = Project.bare(tmp_path, endpoint, subject=HOSTILE, models=models, sources={"items": "own.csv"})
+    # Playwright runs an event loop in this thread.
+    apart = ThreadPoolExecutor(1)
+    apart.submit(project.build).result()
     page = visit(tmp_path / "data/report/index.html")
     page.get_by_label("Generator").select_option("(your own)")
     page.click("#list summary")
@@ -104,7 +108,7 @@ def test_hostile_text_stays_text_and_questions_can_be_left_out(tmp_path, endpoin
     assert (page.text_content("h1"), page.locator("img").count()) == (HOSTILE, 0)
     project.set(report={"questions": False})
     assert "specimen" in project.report
-    assert "specimen" not in project.build(since="report").report
+    assert "specimen" not in apart.submit(project.build, since="report").result().report
     assert "items" not in sections(visit(tmp_path / "data/report/index.html"))
 
 

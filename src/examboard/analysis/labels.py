@@ -94,15 +94,16 @@ class _Panel:
 
     def _opinions(self) -> Opinions:
         answer = np.where((self._answered >= 0) & self._informed[:, None], self._answered, self._voted)
-        # The label speaks for the author's family, and the ruling for the adjudicator's.
+        # The label speaks for the author's family.
         speaks = (answer >= 0) & (self._family != self._family[self._author][:, None])
         ruled = self._adjudicator >= 0
-        speaks &= ~(ruled[:, None] & (self._family == self._family[self._adjudicator][:, None]))
-        kin = speaks @ (self._family[:, None] == self._family).astype(float)
+        say = ratio(speaks.astype(float), speaks @ (self._family[:, None] == self._family).astype(float))
+        # A ruling partly repeats the votes that it read, so it shares one say with its adjudicator's own answer.
+        say[ruled[:, None] & (self._family == self._family[self._adjudicator][:, None])] /= 2
         wrote = self._author[:, None] == np.arange(len(self.models))
         return Opinions(
             np.column_stack([answer, np.where(wrote, self._draft[:, None], -1), np.where(ruled, _LABEL, -1)]),
-            np.column_stack([ratio(speaks.astype(float), kin), wrote, ruled]),
+            np.column_stack([say, wrote, ruled / 2]),
             self._possible,
             self._coded,
         )

@@ -24,7 +24,8 @@ def differences(first: Edition, second: Edition) -> dict[str, Any]:
     boards = [pd.DataFrame(each.manifest["leaderboard"]).set_index("model")[["score", "rank"]] for each in editions]
     ranks = (
         boards[0]
-        .join(boards[1], how="inner", lsuffix="_before", rsuffix="_after")
+        .add_suffix("_before")
+        .join(boards[1].add_suffix("_after"), how="inner")
         .sort_values("score_after", ascending=False)
     )
     ranks = ranks.join(moved.rename(columns={"anchors": "shared_items", "drifted": "significant"}))

@@ -37,7 +37,7 @@ def raw_and_corrected(board: pd.DataFrame, columns: Mapping[str, str]) -> Chart:
     legend = {"field": "method", "type": "nominal", "title": None, "scale": {"domain": list(columns.values())}}
     return _chart(
         rows,
-        height={"step": _ROW},
+        height=_ROW * len(board),
         encoding={"y": _named("model", list(board["model"])), "x": _amount("points", "Score", scale={"zero": False})},
         layer=[
             {"mark": {"type": "line", "color": "#8b949e"}, "encoding": {"detail": {"field": "model"}}},
@@ -118,7 +118,7 @@ def lines(rows: pd.DataFrame, along: str, order: Sequence[str], title: str) -> C
 def funnel(counts: Mapping[str, int]) -> Chart:
     return _chart(
         pd.DataFrame({"step": list(counts), "items": list(counts.values())}),
-        height={"step": _ROW},
+        height=_ROW * len(counts),
         encoding={"y": _named("step", list(counts)), "x": _amount("items", None, axis=None)},
         layer=[
             {"mark": "bar"},
