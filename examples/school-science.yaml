@@ -13,4 +13,3 @@ kinds: {choice: 1}
 brief: true
 topics: {count: 16}
 reference: {items: arc_easy.jsonl, count: 150}
-audit: {bias_split: 54}

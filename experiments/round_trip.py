@@ -74,7 +74,8 @@ def main(folder, endpoint):
     )
     from inspect_ai.log import read_eval_log
 
-    results = [read_eval_log(str(path), header_only=True).results for path in (folder / "logs").glob("*.eval")]
+    logs = [read_eval_log(str(path), header_only=True) for path in (folder / "logs").glob("*.eval")]
+    results = [log.results or sys.exit(log.error.traceback) for log in logs]
     agree(
         "Inspect AI",
         [(each.scores[0].metrics["accuracy"].value, each.completed_samples) for each in results],

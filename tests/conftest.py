@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 
 import pytest
@@ -10,6 +11,8 @@ from support.exam import Exam
 from support.project import PANEL, Project
 
 telemetry.turn_off()
+# A background job starts with Ctrl-C ignored, and would pass that on to the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # The tests start hundreds of processes, each of which would otherwise compile its libraries anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False

@@ -93,6 +93,7 @@ class Endpoint:
         if not isinstance(response, str):
             return response
         usage = {"prompt_tokens": len(json.dumps(call.messages)) // 4, "completion_tokens": len(response) // 4}
+        usage["total_tokens"] = sum(usage.values())
         self.usage.append(usage)
         return completion(response, usage=usage)
 

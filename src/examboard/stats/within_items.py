@@ -16,7 +16,7 @@ _TOLERANCE = 1e-9
 class WithinItems:
     def __init__(self, x: sparse.csr_array, y: Array, weights: Array, item: Codes, ridge: Array) -> None:
         items = int(item.max()) + 1
-        self._x, self._weights, self._item = x, weights, item
+        self._x, self._item = x, item
         total = sums(item, weights, items)
         self.x_by_item = by_cluster(item, np.arange(len(y)), ratio(weights, total[item]), (items, len(y))) @ x
         y_by_item = means(item, y, weights, items)
