@@ -39,7 +39,8 @@ def agree(name, theirs, logs):
 
 
 def main(folder, endpoint):
-    project = Project.bare(folder / "project", endpoint, size=40, kinds={"choice": 1, "number": 1, "text": 1}).build(
+    # `rank` weighs the three banks alike, which is the tools' plain accuracy when they are the same size.
+    project = Project.bare(folder / "project", endpoint, size=42, kinds={"choice": 1, "number": 1, "text": 1}).build(
         "ensemble"
     )
     items = project.table("ensemble/benchmark")

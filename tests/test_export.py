@@ -83,7 +83,9 @@ def test_without_a_file_it_is_the_projects_benchmark(tmp_path, monkeypatch):
     (tmp_path / "data/ensemble").mkdir(parents=True)
     pd.DataFrame(ITEMS).assign(generator="m", topic="t").to_parquet("data/ensemble/benchmark.parquet")
     monkeypatch.chdir("data")
-    assert examboard("export").rows == [item | {"generator": "m", "topic": "t"} for item in ITEMS]
+    rows = examboard("export").rows
+    assert all("NOT FOR TRAINING" in row.pop("canary") for row in rows)
+    assert rows == [item | {"generator": "m", "topic": "t"} for item in ITEMS]
 
 
 def test_a_binary_format_is_saved_here_but_never_over_a_file(tmp_path, items, monkeypatch):

@@ -71,7 +71,8 @@ def test_every_table_is_written_with_its_version_and_its_results(finished):
         for name in stage.tables:
             assert pq.read_schema(finished.path(name)).metadata[b"examboard.format_version"] == b"1"
             assert json.loads((finished.folder / stage.checks).read_text())["tables"][name]["success"]
-    assert {name for stage in STAGES.values() for name in stage.tables} == set(TABLES)
+    written_on_renewal = {name for name in TABLES if name.startswith("history/")}
+    assert {name for stage in STAGES.values() for name in stage.tables} == set(TABLES) - written_on_renewal
 
 
 def test_the_frame_is_not_fingerprinted(built, monkeypatch):

@@ -76,7 +76,7 @@ def test_a_pilot_prices_the_run_within_a_fifth_and_its_calls_are_reused(project,
     in_pilot = len(endpoint.calls) - len(PANEL)
     endpoint.calls.clear()
     endpoint.usage.clear()
-    project.build("comparisons")
+    project.build("audit")
     calls, price = total(printed)
     assert float(price) == pytest.approx(billed(endpoint), rel=0.2)
     assert calls == pytest.approx(len(endpoint.calls), rel=0.2)
