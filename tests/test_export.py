@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import os
 import subprocess
 import sys
 import zipfile
@@ -131,3 +132,13 @@ def test_a_pipe_is_read_and_printed_as_utf8_in_any_locale():
         check=True,
     )
     assert "글 🎓" in done.stdout.decode()
+
+
+def test_what_a_killed_export_left_is_removed_and_a_running_one_is_left_alone(tmp_path, items):
+    with subprocess.Popen([sys.executable, "-c", ""]) as ended:
+        pass
+    dead, alive = (tmp_path / f".out[1].csv.{pid}.partial" for pid in (ended.pid, os.getppid()))
+    dead.touch()
+    alive.touch()
+    examboard("export", items, "--out", tmp_path / "out[1].csv")
+    assert (dead.exists(), alive.exists()) == (False, True)

@@ -40,7 +40,9 @@ def test_this_release_has_kept_a_project():
 def test_its_settings_and_every_table_open(kept, edition):
     assert load_settings(kept.folder) == edition.settings
     stored = [name for name, table in TABLES.items() if table.path.as_posix() in edition.manifest["files"]]
-    assert len(stored) == sum(path.endswith(".parquet") and path.startswith("data/") for path in edition.manifest["files"])
+    assert len(stored) == sum(
+        path.endswith(".parquet") and path.startswith("data/") for path in edition.manifest["files"]
+    )
     rows = {name: len(edition.table(name)) for name in stored}
     assert (rows["ensemble/benchmark"], rows["ensemble/leaderboard"]) == (9, 3)
 

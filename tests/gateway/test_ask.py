@@ -50,7 +50,10 @@ def test_there_is_a_row_for_every_item_and_model_with_the_other_columns(exam, en
     assert list(table["item_id"] + table["model"]) == ["cash", "cbirch", "nash", "nbirch", "oash", "obirch"]
     assert list(table["score"].fillna(-1)) == [1, 1, 0, 0, -1, -1]
     assert (table["status"][4], table["level"][4], table["recorded_status"][0]) == ("not_applicable", "high", "new")
-    assert {call.prompt for call in endpoint.calls} == {"Which?\nA. tin\nB. zinc", "<passage>There are two.</passage>\nHow many?"}
+    assert {call.prompt for call in endpoint.calls} == {
+        "Which?\nA. tin\nB. zinc",
+        "<passage>There are two.</passage>\nHow many?",
+    }
 
 
 def test_repeats_and_endpoints_never_share_a_cache_entry(exam, endpoint):

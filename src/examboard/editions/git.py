@@ -2,11 +2,11 @@
 
 import os
 import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from examboard.errors import ExamboardError, InputError
+from examboard.files import scratch_for
 
 _TRAILER = "Examboard-Project: /"
 _NO_IDENTITY = {"NAME": "examboard", "EMAIL": "examboard@localhost"}
@@ -51,11 +51,14 @@ class Git:
     def commit_and_tag(self, name: str, paths: Sequence[str]) -> str:
         """Commits `paths` alone, whatever else is staged. The branch and the tag move together or not at all."""
         head, identity = self.attempt("rev-parse", "--verify", "--quiet", "HEAD"), self._identity()
-        with tempfile.TemporaryDirectory() as folder:
-            index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        scratch = scratch_for(Path(self.do("rev-parse", "--absolute-git-dir"), "edition-index"))
+        try:
+            index = {"GIT_INDEX_FILE": str(scratch)}
             self.do("read-tree", head or "--empty", variables=index)
             self.do("add", "--force", "--", *paths, variables=index)
             tree = self.do("write-tree", variables=index)
+        finally:
+            scratch.unlink(missing_ok=True)
         subject = f"Release edition {name}"
         commit = self.do("commit-tree", tree, *(["-p", head] if head else []), "-m", subject, variables=identity)
         tagger = self.do("var", "GIT_COMMITTER_IDENT", variables=identity)

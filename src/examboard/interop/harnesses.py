@@ -4,7 +4,6 @@ Items only ever go into data files, never into code, YAML or a template.
 """
 
 import json
-import os
 import shutil
 import uuid
 from collections.abc import Callable, Sequence
@@ -15,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from examboard.errors import InputError
+from examboard.files import scratch_for
 from examboard.grading.answering import INSTRUCTIONS, shown
 from examboard.hashing import digest
 from examboard.items import Item
@@ -83,7 +83,7 @@ def write_folder(tool: str, items: Sequence[Item], folder: Path) -> None:
         raise InputError(f"{folder} exists and is not an empty folder. Choose another --out.")
     folder = folder.resolve()
     files = TOOLS[tool](items, canary([item.item_id for item in items]), folder)
-    scratch = folder.with_name(f".{folder.name}.{os.getpid()}.partial")
+    scratch = scratch_for(folder)
     try:
         for name, content in files.items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
