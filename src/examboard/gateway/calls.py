@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from examboard.errors import ExamboardError
@@ -35,6 +36,7 @@ class Request:
     images: tuple[str, ...] = ()
     logprobs: bool = False
 
+    @cached_property
     def as_json(self) -> str:
         """An image appears as its hash."""
         fields = {name: value for name, value in vars(self).items() if value or name not in ("images", "logprobs")}
@@ -117,4 +119,4 @@ def call_id(source: str, request: Request, cut_at: int | None) -> str:
     A call's own cap is left out, so that raising it asks again for nothing but the truncated replies.
     """
     # The JSON keeps the order of a schema's fields, which is the order in which a model fills them in.
-    return f"{KEY_VERSION}-{digest(source, request.as_json(), cut_at)[:32]}"
+    return f"{KEY_VERSION}-{digest(source, request.as_json, cut_at)[:32]}"

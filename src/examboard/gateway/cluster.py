@@ -66,7 +66,7 @@ class Shards:
         self._shard: asyncio.Task[list[Reply | Exception]] | None = None
 
     def most_prompt_tokens(self, request: Request) -> int:
-        written = request.as_json() + (self._model.system_prompt or "")
+        written = request.as_json + (self._model.system_prompt or "")
         return len(written.encode()) + _TEMPLATE_TOKENS + MOST_IMAGE_TOKENS * len(request.images)
 
     async def post(self, request: Request, max_tokens: int, call_id: str) -> Reply:

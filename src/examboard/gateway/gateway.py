@@ -51,7 +51,7 @@ class Gateway:
         self._switchboard = Switchboard(models, ledger, account_concurrency, dask)
         self._sources: dict[str, str] = {}
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
-        self._used: dict[tuple[str, str], tuple[Request, Reply]] = {}
+        self._used: dict[tuple[str, str], tuple[str, str, Reply]] = {}
         self._gaps: Counter[str] = Counter()
         self._last_faults: dict[str, str] = {}
         self._stopped: dict[str, ExamboardError] = {}
@@ -128,10 +128,10 @@ class Gateway:
         """The calls used so far, in an order that does not depend on timing."""
         tariffs = {slug: Tariff(model) for slug, model in self.models.items()}
         return [
-            {"call_id": key, "model": slug, "purpose": request.purpose, "request": request.as_json()}
+            {"call_id": key, "model": slug, "purpose": purpose, "request": request}
             | vars(reply)
             | {"cost": tariffs[slug].of_reply(reply)}
-            for (key, slug), (request, reply) in sorted(self._used.items())
+            for (key, slug), (purpose, request, reply) in sorted(self._used.items())
         ]
 
     def close(self) -> None:
@@ -152,7 +152,7 @@ class Gateway:
 
     def _keep(self, key: str, slug: str, request: Request, reply: Reply) -> None:
         if self._records:
-            self._used[key, slug] = request, reply
+            self._used[key, slug] = request.purpose, request.as_json, reply
 
     def _source(self, slug: str) -> str:
         if slug not in self._sources:

@@ -24,7 +24,7 @@ class PlainEndpoint:
         self._wire = Wire(model.base_url, secrets)
 
     def most_prompt_tokens(self, request: Request) -> int:
-        return len(request.as_json().encode())
+        return len(request.as_json.encode())
 
     async def post(self, request: Request, max_tokens: int, call_id: str) -> Reply:
         if request.images:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from examboard import telemetry
-from examboard.tables.spec import Frames, Table
+from examboard.tables.spec import Column, Frames, Table
 
 ROWS_NAMED = 5
 _REQUIRED = "required columns"
@@ -45,17 +45,24 @@ def _suite(table: Table, frame: pd.DataFrame, related: Frames) -> Iterator[_Chec
             bounds = dict(zip(("min_value", "max_value"), column.between, strict=True))
             yield _Check("ExpectColumnValuesToBeBetween", name | bounds, f"{column.name} is out of range")
         if column.refers_to:
-            known = related[column.refers_to][column.name].dropna().unique().tolist()
-            problem = f"unknown {column.name}, not in {column.refers_to}"
-            yield _Check("ExpectColumnValuesToBeInSet", name | {"value_set": known}, problem)
+            yield _is_true(_reference(column), f"unknown {column.name}, not in {column.refers_to}")
     for rule in table.rules:
-        yield _Check("ExpectColumnValuesToBeInSet", {"column": rule.name, "value_set": [True]}, rule.otherwise)
+        yield _is_true(rule.name, rule.otherwise)
+
+
+def _is_true(derived_column: str, problem: str) -> _Check:
+    return _Check("ExpectColumnValuesToBeInSet", {"column": derived_column, "value_set": [True]}, problem)
+
+
+def _reference(column: Column) -> str:
+    return f"{column.name} is in {column.refers_to}"
 
 
 def validate(table: Table, frame: pd.DataFrame, related: Frames) -> tuple[dict[str, Any], list[str]]:
     """The result as JSON, the same on every run, and a line for each problem."""
+    if not (checks := list(_suite(table, frame, related))):
+        return {"suite_name": table.name, "success": True, "results": []}, []
     gx, whole_frame = great_expectations()
-    checks = list(_suite(table, frame, related))
     expectations = [
         getattr(gx.expectations, check.expectation)(**check.arguments, meta={"position": position})
         for position, check in enumerate(checks)
@@ -65,11 +72,8 @@ def validate(table: Table, frame: pd.DataFrame, related: Frames) -> tuple[dict[s
     results = sorted(outcome.results, key=lambda result: result.expectation_config.meta["position"])
     kept, problems = [], []
     for check, result in zip(checks, results, strict=True):
-        arguments = dict(check.arguments)
-        if len(arguments.get("value_set", ())) > 20:
-            arguments["value_set"] = [f"{len(arguments['value_set']):,} values"]
         counts = {key: value for key, value in result.result.items() if key.endswith(("_count", "_value"))}
-        config = {"type": result.expectation_config.type, "kwargs": arguments}
+        config = {"type": result.expectation_config.type, "kwargs": check.arguments}
         kept.append({"success": bool(result.success), "expectation_config": config, "result": counts})
         if not result.success:
             problems.append(check.problem + _rows_named(table, frame, result.result))
@@ -81,9 +85,19 @@ def _with_derived_columns(table: Table, frame: pd.DataFrame, related: Frames) ->
         return frame
     key = frame.groupby(list(table.key), dropna=False, sort=False).ngroup()
     whole = key.where(frame[_required(table)].notna().all(axis="columns"))
-    return frame.assign(
-        key=key, **{_REQUIRED: whole}, **{rule.name: rule.holds(frame, related) for rule in table.rules}
-    )
+    # As a value set, 10,000 ids would be copied and hashed for seconds.
+    known = {
+        _reference(column): _is_known(frame[column.name], related[column.refers_to][column.name])
+        for column in table.columns
+        if column.refers_to
+    }
+    holds = {rule.name: rule.holds(frame, related) for rule in table.rules}
+    return frame.assign(key=key, **{_REQUIRED: whole}, **known, **holds)
+
+
+def _is_known(ids: "pd.Series[str]", known: "pd.Series[str]") -> "pd.Series[bool]":
+    # On Arrow's strings, `isin` goes through Python value by value.
+    return ids.isna() | ids.astype(object).isin(known.astype(object))
 
 
 def _required(table: Table) -> list[str]:

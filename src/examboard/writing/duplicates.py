@@ -8,6 +8,7 @@ import re
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -56,9 +57,9 @@ class Signature:
         return cls(_hash(about, wording(item.question), options), tuple(buckets), words, names, has_answer)
 
     def resembles(self, other: "Signature") -> bool:
-        ours, theirs = self._beyond(other), other._beyond(self)
+        ours = self._beyond(other)
         shared = len(self.words) - len(ours)
-        if ours & self.names or theirs & other.names or not shared:
+        if ours & self.names or not shared or (theirs := other._beyond(self)) & other.names:
             return False
         similarity = shared / (shared + len(ours) + len(theirs))
         # With no answer to go by, one word put for another may be the whole point.
@@ -75,6 +76,7 @@ class Signature:
         }
 
 
+@lru_cache(maxsize=2**16)
 def _stem(word: str) -> str:
     return re.sub(r"(?<=...)(?:s|ing|ed)$", "", word)[:_STEM]
 
