@@ -2,7 +2,8 @@
 
     uv run --with arena-rank --with evalica python experiments/rank_speed.py
 
-Each starts from a DataFrame, after a small run that warms it up. Only ours are clustered by question.
+Each starts from a DataFrame, after a small run that warms it up. The best of five runs counts, and evalica's one.
+Only ours are clustered by question.
 """
 
 import time
@@ -60,8 +61,8 @@ def seconds(prepare, table, repeats):
 if __name__ == "__main__":
     table = verdicts(1_000_000)
     print(
-        f"examboard: {seconds(ours, table, 3):.2f} s; a tenth of the rows: {seconds(ours, table[:100_000], 3):.2f} s",
+        f"examboard: {seconds(ours, table, 5):.2f} s; a tenth of the rows: {seconds(ours, table[:100_000], 5):.2f} s",
         flush=True,
     )
-    print(f"arena-rank: {seconds(arena_rank, table, 2):.2f} s", flush=True)
+    print(f"arena-rank: {seconds(arena_rank, table, 5):.2f} s", flush=True)
     print(f"evalica: {seconds(evalica, table, 1):.2f} s for {RESAMPLES_TIMED} of its default {RESAMPLES:,} resamples")

@@ -68,6 +68,11 @@ def rank(results: pd.DataFrame, families: Mapping[str, str], options: Options | 
     options, is_verdicts = options or Options(), "winner" in results
     usable = results["winner" if is_verdicts else "score"].notna()
     warnings = []
+    if is_verdicts:
+        # The two columns are compared and coded several times, which is slow on text.
+        sides, models = names(results, "model_a", "model_b")
+        first, second = (pd.Categorical.from_codes(codes, pd.Index(models)) for codes in sides)
+        results = results.assign(model_a=first, model_b=second)
     if is_verdicts and (alone := results["model_a"] == results["model_b"]).any():
         warnings.append(f"Verdicts between a model and itself were left out: {alone.sum():,}.")
         results, usable = results[~alone], usable[~alone]

@@ -12,7 +12,7 @@ from examboard.analysis.standing import Gain, SelfBias, Standing, differ_beyond_
 from examboard.analysis.verdicts import Verdicts
 from examboard.stats.arrays import Array, Codes, Mask, means, ratio, sums
 from examboard.stats.bradley_terry import BradleyTerry, win_rates
-from examboard.stats.estimates import Estimates, Support, by_cluster
+from examboard.stats.estimates import Estimates, Support, by_cluster, gram
 from examboard.stats.intervals import one_at_a_time, student
 from examboard.vocabulary import Role
 
@@ -98,9 +98,10 @@ class Tournament:
         widening = np.sqrt(self._support.effective / np.maximum(self._support.effective - 1, 1))
         pulls = self._residuals * np.maximum(widening[rows.model], widening[rows.rival])
         self._terms = _summed(rows.cluster, self._fit.slopes(rows.contests, pulls), rows.clusters)
+        self._gram = gram(self._terms)
 
     def _estimates(self, which: slice) -> Estimates:
-        return Estimates(self._fit.coefficients[which], self._terms, self._fit.inverse[which])
+        return Estimates(self._fit.coefficients[which], self._terms, self._fit.inverse[which], self._gram)
 
     def _gains(self, role: Role, chosen: Mask) -> list[Gain]:
         """How much more often the examiner's family wins than the strangers' verdicts predict."""

@@ -25,6 +25,8 @@ class Estimates:
     value: Array
     terms: sparse.csr_array
     loadings: Array
+    # `gram(terms)`, where several sets of estimates share their terms.
+    known_gram: Array | None = None
 
     @classmethod
     def stacked(cls, each: Sequence["Estimates"]) -> "Estimates":
@@ -38,10 +40,11 @@ class Estimates:
 
     def combined(self, weights: Array) -> "Estimates":
         """One new estimate for each row of `weights`."""
-        return Estimates(weights @ self.value, self.terms, weights @ self.loadings)
+        return Estimates(weights @ self.value, self.terms, weights @ self.loadings, self.known_gram)
 
     def covariance(self) -> Array:
-        covariance: Array = self.loadings @ gram(self.terms) @ self.loadings.T
+        products = gram(self.terms) if self.known_gram is None else self.known_gram
+        covariance: Array = self.loadings @ products @ self.loadings.T
         return covariance
 
 
@@ -51,7 +54,7 @@ def gram(terms: sparse.csr_array) -> Array:
         return np.asarray((terms.T @ terms).toarray(), dtype=float)
     total, step = np.zeros((width, width)), max(1, _CELLS_AT_ONCE // max(1, width))
     for start in range(0, clusters, step):
-        block = terms[start : start + step].toarray()
+        block = (terms[start : start + step] if step < clusters else terms).toarray()
         total += block.T @ block
     return total
 
