@@ -76,7 +76,7 @@ def test_search_and_filters_by_keyboard(finished, visit):
         "items",
         "lineage",
     ]
-    page.get_by_label("Kind").select_option("number")
+    page.get_by_role("combobox", name="Kind").select_option("number")
     assert page.inner_text("#found") == "3 of 15 items"
     wanted = items[items["kind"] == "number"].iloc[1]
     page.get_by_label("Search").fill(wanted["item_id"].upper())
@@ -101,7 +101,7 @@ def test_hostile_text_stays_text_and_questions_can_be_left_out(tmp_path, endpoin
     apart = ThreadPoolExecutor(1)
     apart.submit(project.build).result()
     page = visit(tmp_path / "data/report/index.html")
-    page.get_by_label("Generator").select_option("(your own)")
+    page.get_by_role("combobox", name="Generator").select_option("(your own)")
     page.click("#list summary")
     page.wait_for_selector("#list .answer")
     assert page.inner_text("#list").count(HOSTILE) == 4

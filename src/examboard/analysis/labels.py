@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from examboard.stats.arrays import Array, Codes, Mask, ratio
-from examboard.stats.latent_labels import Opinions, fit_skills, posterior
+from examboard.stats.latent_labels import Opinions, Raters, fit_raters, posterior
 from examboard.vocabulary import CERTAIN_LABELS, CLOSED_KINDS, Calibration, Status
 
 FEWEST_FAMILIES, _FEWEST_ITEMS = 5, 30
@@ -76,7 +76,7 @@ class _Panel:
         """Each model's score on each item, and each answer's chance of being the right one."""
         opinions = self._opinions()
         start = np.repeat([0.0, _AUTHOR_SKILL, _AUTHOR_SKILL], [len(self.models), len(self.models), 1])
-        skill = fit_skills(opinions[:: -(-len(self._draft) // _ITEMS_TO_FIT)], start)
+        raters = fit_raters(opinions[:: -(-len(self._draft) // _ITEMS_TO_FIT)], start)
         sitting = len(set(self._family[(self._answered >= 0).any(axis=0)]))
         is_weighed = self._informed & (sitting >= FEWEST_FAMILIES and self._informed.sum() >= _FEWEST_ITEMS)
         unswung = np.zeros(self._answered.shape)
@@ -88,9 +88,9 @@ class _Panel:
                 say = opinions.say.copy()
                 say[:, np.flatnonzero(members)] = 0
                 say[swung | self._adjudicated_by(family), -1] = 0
-                chances = np.take_along_axis(_posterior(replace(opinions, say=say), skill), answered.clip(0), axis=1)
+                chances = np.take_along_axis(_posterior(replace(opinions, say=say), raters), answered.clip(0), axis=1)
                 unswung[:, members] = np.where(is_weighed[:, None], chances * (answered >= 0), unswung[:, members])
-        return unswung, _posterior(opinions, skill)
+        return unswung, _posterior(opinions, raters)
 
     def _opinions(self) -> Opinions:
         answer = np.where((self._answered >= 0) & self._informed[:, None], self._answered, self._voted)
@@ -120,11 +120,11 @@ class _Panel:
         return mask
 
 
-def _posterior(opinions: Opinions, skill: Array) -> Array:
+def _posterior(opinions: Opinions, raters: Raters) -> Array:
     chances = np.zeros((len(opinions.coded), opinions.coded.max() + 1))
     for start in range(0, len(chances), _ITEMS_AT_ONCE):
         block = slice(start, start + _ITEMS_AT_ONCE)
-        found = posterior(opinions[block], skill)
+        found = posterior(opinions[block], raters)
         chances[block, : found.shape[1] - 1], chances[block, -1] = found[:, :-1], found[:, -1]
     return chances
 
