@@ -17,7 +17,7 @@ CONFIRMED, INVALID = "ok", "invalid"
 # A spreadsheet's cell holds little more.
 LONGEST_RATED = 30_000
 _SHEET = Layout(
-    "review rows",
+    "reviews",
     (Column("item_id", required=True), *map(Column, ("answer_id", "question", "answer", "correction", "version"))),
 )
 
@@ -56,8 +56,7 @@ def read_sheet_ratings(folder: Path, scales: Mapping[str, tuple[int, int]]) -> l
         about = pd.DataFrame({name: table.text(name) for name in ("answer_id", "item_id", "question", "answer")})
         about["item_id"] = about["item_id"].str.removeprefix("item-")
         for aspect, (low, high) in scales.items():
-            header = next((each for each in table.unused() if plain_name(each) == plain_name(aspect)), None)
-            given = read_numbers(table, header).dropna() if header else pd.Series(dtype=float)
+            given = _ratings_on(aspect, table)
             for row, rating in zip(given.index, given, strict=True):
                 if not low <= rating <= high:
                     raise table.source.error(f"{quoted(aspect)} is {rating:g}, and its scale is {low} to {high}.", row)
@@ -65,6 +64,15 @@ def read_sheet_ratings(folder: Path, scales: Mapping[str, tuple[int, int]]) -> l
                     raise table.source.error("this row has a rating but no answer to rate. Clear the rating.", row)
                 ratings.append(Rating(*about.loc[row], aspect, rating))  # type: ignore[call-arg]
     return ratings
+
+
+def _ratings_on(aspect: str, table: Table) -> "pd.Series[float]":
+    """A person may have added a column beside the sheet's own."""
+    headers = [header for header in table.unused() if plain_name(header) == plain_name(aspect)]
+    filled = {header: given for header in headers if len(given := read_numbers(table, header).dropna())}
+    if len(filled) > 1:
+        raise table.source.error(f"{' and '.join(map(quoted, filled))} both hold ratings. Keep them in one column.")
+    return next(iter(filled.values()), pd.Series(dtype=float))
 
 
 def _sheets(folder: Path) -> list[tuple[Path, Table]]:

@@ -15,14 +15,15 @@ def corrected_label(item: Item, correction: Correction, language: str) -> str | 
     said = correction.text.strip()
     options = [wording(choice) for choice in item.choices]
     letters = ascii_uppercase[: len(options)]
-    if said.casefold() in (CONFIRMED, INVALID) and wording(said) not in options:
-        return item.label if said.casefold() == CONFIRMED else None
+    words = wording(said)
+    if words in (CONFIRMED, INVALID) and words not in options:
+        return item.label if words == CONFIRMED else None
     if item.kind is Kind.CHOICE:
         for letter, option in zip(letters, options, strict=True):
-            if said.upper().strip("().") == letter or wording(said) == f"{letter.lower()} {option}":
+            if said.upper().strip("().") == letter or words == f"{letter.lower()} {option}":
                 return letter
-        if wording(said) in options:
-            return letters[options.index(wording(said))]
+        if words in options:
+            return letters[options.index(words)]
         raise InputError(f"{correction.place}: write a letter from A to {letters[-1]}, {CONFIRMED} or {INVALID}.")
     if item.kind is Kind.NUMBER:
         # A spreadsheet stores a number with a decimal point, whatever it shows.
