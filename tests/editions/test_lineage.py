@@ -30,6 +30,14 @@ def copy(lineage, endpoint, tmp_path):
     return lineage.project.copy(tmp_path / "copy")
 
 
+def test_what_a_killed_command_fetched_is_cleared_by_the_next(lineage, clone):
+    with subprocess.Popen(["git", "--version"]) as ended:
+        left = clone.folder / f".examboard/.fetched.{ended.pid}.partial"
+    left.mkdir(parents=True)
+    as_json(clone, "trace", lineage.corrected, "--edition", "march")
+    assert not list(left.parent.glob("*.partial"))
+
+
 def test_an_old_edition_is_shown_traced_diffed_and_verified_in_a_fresh_clone(lineage, clone, endpoint):
     assert [row["name"] for row in as_json(clone, "editions")] == ["march", "april", "may"]
     shown = as_json(clone, "editions", "march")

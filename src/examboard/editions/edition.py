@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,8 +14,10 @@ import pandas as pd
 
 from examboard.editions.git import Git
 from examboard.errors import ExamboardError, InputError
+from examboard.files import scratch_for
 from examboard.hashing import file_digest
 from examboard.progress import listed
+from examboard.project.state import state_folder
 from examboard.settings.loading import validated
 from examboard.settings.schema import Settings
 from examboard.tables import parquet
@@ -83,7 +86,12 @@ class Shelf:
 
     @cached_property
     def scratch(self) -> Path:
-        return Path(self._open.enter_context(tempfile.TemporaryDirectory(prefix="examboard-")))
+        """Inside the project, so that no kill leaves questions elsewhere, and the next command clears up after one."""
+        own = scratch_for(state_folder(self.project) / "fetched")
+        if not own.exists():
+            own.mkdir(parents=True)
+            self._open.callback(shutil.rmtree, own, ignore_errors=True)
+        return Path(self._open.enter_context(tempfile.TemporaryDirectory(dir=own))).resolve()
 
     def close(self) -> None:
         self._open.close()
