@@ -73,9 +73,9 @@ def rank(results: pd.DataFrame, families: Mapping[str, str], options: Options | 
         sides, models = names(results, "model_a", "model_b")
         first, second = (pd.Categorical.from_codes(codes, pd.Index(models)) for codes in sides)
         results = results.assign(model_a=first, model_b=second)
-    if is_verdicts and (alone := results["model_a"] == results["model_b"]).any():
-        warnings.append(f"Verdicts between a model and itself were left out: {alone.sum():,}.")
-        results, usable = results[~alone], usable[~alone]
+        if (alone := results["model_a"] == results["model_b"]).any():
+            warnings.append(f"Verdicts between a model and itself were left out: {alone.sum():,}.")
+            results, usable = results[~alone], usable[~alone]
     if not usable.any():
         raise InputError(f"No row has a {'winner' if is_verdicts else 'score'}, so there is nothing to rank.")
     scored = results if usable.all() else results[usable]
