@@ -14,8 +14,8 @@ import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from examboard.gateway.calls import Reply
-from examboard.grading.autocalibrate import Rated, calibrate_rubric, gold_set
-from examboard.grading.rubric import Aspect
+from examboard.graders.judges.autocalibrate import Rated, calibrate_rubric, gold_set
+from examboard.graders.judges.rubric import Aspect
 from examboard.vocabulary import Status
 from support import standard
 

@@ -7,7 +7,7 @@ import random
 import time
 from dataclasses import replace
 
-from examboard.items import Item
+from examboard.records import Item
 from examboard.vocabulary import Kind
 from examboard.writing.duplicates import Seen, Signature
 from examboard.writing.validity import wording

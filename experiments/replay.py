@@ -23,7 +23,7 @@ from panels import recorded
 from examboard.analysis.labels import weigh_labels
 from examboard.analysis.ranking import rank
 from examboard.gateway.calls import Reply
-from examboard.items import Item
+from examboard.records import Item
 from examboard.settings.loading import validated
 from examboard.vocabulary import Kind, Status
 from examboard.writing import calibration

@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from examboard.grading.rules import grade_reply
+from examboard.graders.rules import grade_reply
 from examboard.vocabulary import Kind, Status
 
 # The form that MMLU-Pro's prompt asks for. It is independent of the reader under test.

@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 from math_verify import parse, verify
 
-from examboard.grading.rules import grade_reply
+from examboard.graders.rules import grade_reply
 from examboard.vocabulary import Kind
 
 LIMIT = 3.0

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pandas as pd
-from examboard.stages.graph import STAGES  # type: ignore[import-not-found]
+from examboard.stages.graph import STAGES
 from prefect.artifacts import create_table_artifact
 
 from examboard.analysis.drift import alarms

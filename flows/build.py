@@ -1,9 +1,8 @@
 """The flow that builds the benchmark."""
 
+from examboard.flows.artifacts import show_results
+from examboard.flows.tasks import RETRIES, RETRY_SECONDS, run_stages, sole_run
 from prefect import flow
-
-from .artifacts import show_results
-from .tasks import RETRIES, RETRY_SECONDS, run_stages, sole_run
 
 
 @flow(name="examboard-build", persist_result=False)

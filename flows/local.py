@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from examboard.stages.declared.results import REPORT_PAGE  # type: ignore[import-not-found]
+from examboard.stages.declared.results import REPORT_PAGE
 
 from examboard.errors import ExamboardError
 from examboard.progress import note
@@ -23,9 +23,8 @@ _PREFECT_DEFAULTS = {
 def run_here(project: Path) -> None:
     for name, value in _PREFECT_DEFAULTS.items():
         os.environ.setdefault(name, value)
+    from examboard.flows.build import build
     from prefect.settings import get_current_settings
-
-    from .build import build
 
     server = get_current_settings().api.url
     if not server:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from examboard.stages.graph import STAGES, STAMP  # type: ignore[import-not-found]
+from examboard.stages.graph import STAGES, STAMP
 from filelock import FileLock, Timeout
 from prefect import task
 from prefect.cache_policies import NO_CACHE

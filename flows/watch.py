@@ -5,19 +5,18 @@ from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
-from examboard.stages import resit  # type: ignore[import-not-found]
+from examboard.flows.artifacts import show_drift
+from examboard.flows.tasks import RETRIES, RETRY_SECONDS, is_passing, sole_run
+from examboard.stages import resit
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
-from examboard.editions.edition import Shelf
-
-from .artifacts import show_drift
-from .tasks import RETRIES, RETRY_SECONDS, is_passing, sole_run
+from examboard.editions.edition import EditionStore
 
 
 @task(name="resit", cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=is_passing)
 def _resit(project: Path, edition: str | None, sitting: int) -> pd.DataFrame:
-    with closing(Shelf(project)) as shelf:
+    with closing(EditionStore(project)) as shelf:
         drift: pd.DataFrame = resit.watch(project, shelf.edition(edition), sitting)
     return drift
 

@@ -7,6 +7,10 @@ from itertools import product
 from statistics import fmean
 from typing import Any
 
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
+from examboard.stages.desk import Desk
+
 from examboard.analysis.quality import measure
 from examboard.documents.embeddings import COMMIT, Embedder
 from examboard.errors import InputError
@@ -17,13 +21,9 @@ from examboard.grading.item_file import items_in
 from examboard.grading.peers import Peers, essays, in_slot_order
 from examboard.grading.scoring import Answer, Grader
 from examboard.hashing import digest, pick
-from examboard.items import Item
+from examboard.records import Item
 from examboard.vocabulary import CLOSED_KINDS, Kind, Role, Status
 from examboard.writing.paraphrase import reword
-
-from . import inputs
-from .context import Outputs, Run
-from .desk import Desk
 
 _MOST_EMBEDDED = 500
 

@@ -3,17 +3,17 @@
 from itertools import combinations, groupby
 from typing import Any
 
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
+
 from examboard.analysis.verdicts import POINTS_FOR_A
-from examboard.grading.merge_sort import ranked
-from examboard.grading.pairwise import compare, markdown_marks
+from examboard.graders.judges.merge_sort import ranked
+from examboard.graders.judges.pairwise import compare, markdown_marks
 from examboard.grading.peers import Peers, in_slot_order, refuse_unreadable_judges
 from examboard.grading.scoring import Answer
 from examboard.hashing import shuffled
 from examboard.progress import note
 from examboard.vocabulary import Role
-
-from . import inputs
-from .context import Outputs, Run
 
 _MOST_IN_ALL_PAIRS = 6
 

@@ -7,15 +7,14 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from examboard.stages.declared.stage import Stage
 
 from examboard.gateway.gateway import Gateway
-from examboard.items import Item
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.tables import parquet
 from examboard.tables.catalogue import TABLES
 from examboard.tables.parquet import Rows
-
-from .declared.stage import Stage
 
 # A table's rows by its short name, or a file's text by its path.
 Outputs = Mapping[str, Rows | str]

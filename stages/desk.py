@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 
+from examboard.stages.context import Run
+
 from examboard.documents.embeddings import Embedder
 from examboard.documents.passages import Passage
 from examboard.documents.retrieval import Retriever
@@ -10,10 +12,8 @@ from examboard.gateway.calls import Reply, Request
 from examboard.gateway.embedded.weights import cache_folder
 from examboard.grading.answering import exam_request, in_random_order
 from examboard.grading.item_file import items_in
-from examboard.items import Item
+from examboard.records import Item
 from examboard.vocabulary import Capability, Status
-
-from .context import Run
 
 
 class Desk:

@@ -3,8 +3,10 @@
 from typing import Any
 
 import pandas as pd
+from examboard.stages.context import Outputs, Run
+from examboard.stages.declared import writing
 
-from examboard.analysis import beside, drift, judges
+from examboard.analysis import drift, judges, secondary_metrics
 from examboard.analysis.benchmark import draw
 from examboard.analysis.headline import Headline, headline
 from examboard.analysis.item_analysis import analyse_items
@@ -15,9 +17,6 @@ from examboard.analysis.relative import split_bias
 from examboard.analysis.review import powered_scores
 from examboard.settings.results import Ensemble
 from examboard.vocabulary import Reason
-
-from .context import Outputs, Run
-from .declared import writing
 
 _GROW = (
     "To grow the exam, raise `size` in params.yaml and run again: the items and calls so far are kept. It takes about "
@@ -45,7 +44,13 @@ def run(run: Run) -> Outputs:
         *quality(items[drawn], exam.answers, calls),
         *run.rows("audit/measures"),
     ]
-    warnings = [*drift.alarms(drifts), *ranking.warnings, *exam.warnings, *beside.other_leaders(leaderboard), *leaks]
+    warnings = [
+        *drift.alarms(drifts),
+        *ranking.warnings,
+        *exam.warnings,
+        *secondary_metrics.other_leaders(leaderboard),
+        *leaks,
+    ]
     warnings += [_GROW] if len(items) < _ADVISED_ITEMS else []
     if drawn.sum() < run.settings.size:
         warnings.append(
@@ -86,10 +91,10 @@ def _checks_first(checks: pd.DataFrame, analysed: pd.DataFrame) -> pd.DataFrame:
 def _with_figures_beside(run: Run, board: pd.DataFrame, exam: Headline, families: dict[str, str]) -> pd.DataFrame:
     for figures in (
         judges.peer_vote(exam.essays, families),
-        beside.win_rates(exam.verdicts, families, control=run.settings.ensemble.control_style),
-        beside.followup_rates(run.frame("followups/followups")),
-        beside.safety_rates(exam.safety),
-        beside.cost_and_latency(run.frame("answers/calls", "model", "purpose", "cost", "latency", "date")),
+        secondary_metrics.win_rates(exam.verdicts, families, control=run.settings.ensemble.control_style),
+        secondary_metrics.followup_rates(run.frame("followups/followups")),
+        secondary_metrics.safety_rates(exam.safety),
+        secondary_metrics.cost_and_latency(run.frame("answers/calls", "model", "purpose", "cost", "latency", "date")),
     ):
         board = board.join(figures, on="model")
     has_documents = run.frame("labels/items", "document")["document"].notna().any()

@@ -2,9 +2,9 @@
 
 import json
 
-from .declared import grading, results, writing
-from .declared.results import BIAS_PLOT, REPORT, REPORT_METRICS, REPORT_PAGE, SCORES_PLOT
-from .declared.stage import STAMP, Stage
+from examboard.stages.declared import grading, results, writing
+from examboard.stages.declared.results import BIAS_PLOT, REPORT, REPORT_METRICS, REPORT_PAGE, SCORES_PLOT
+from examboard.stages.declared.stage import STAMP, Stage
 
 STAMP_FILE = "data/stamp/digests.json"
 STAGES = {stage.name: stage for stage in (*writing.STAGES, *grading.STAGES, *results.STAGES)}

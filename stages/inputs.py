@@ -1,15 +1,15 @@
 """The stages' tables, as the records that their methods take."""
 
+from examboard.stages.context import Run
+
 from examboard.documents.passages import Passage
+from examboard.graders.judges.rubric import Aspect
 from examboard.grading.peers import essays
-from examboard.grading.rubric import Aspect
 from examboard.grading.scoring import Answer
-from examboard.items import Item
 from examboard.progress import note
+from examboard.records import Item
 from examboard.settings.judging import OnOpenItems
 from examboard.vocabulary import Status
-
-from .context import Run
 
 
 def answers_to(run: Run, items: list[Item]) -> list[Answer]:

@@ -1,13 +1,13 @@
 """Another family rewords each question."""
 
+from examboard.stages.context import Outputs, Run
+
 from examboard.hashing import pick
-from examboard.items import Item
 from examboard.progress import note
+from examboard.records import Item
 from examboard.vocabulary import Role
 from examboard.writing.paraphrase import Rewording, reword
 from examboard.writing.validity import wording
-
-from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:

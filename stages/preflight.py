@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
+from examboard.stages.graph import dvc_yaml
+from examboard.stages.rehearsal import InMemoryRun, dry_run
+from examboard.stages.spending import rewrite_warning
+
 from examboard.errors import ExamboardError, InputError
 from examboard.progress import printable
 from examboard.project import forecast
 from examboard.project.probe import probe
 from examboard.project.state import open_cache, open_gateway, open_ledger
 from examboard.settings.loading import load_settings
-
-from .graph import dvc_yaml
-from .rehearsal import Rehearsal, dry_run
-from .spending import rewrite_warning
 
 
 def check(project: Path, pilot: int | None) -> None:
@@ -25,7 +25,7 @@ def check(project: Path, pilot: int | None) -> None:
         problems = [outcome for outcome in outcomes.values() if isinstance(outcome, ExamboardError)]
         _say(forecast.probes(outcomes))
         if pilot and not problems:
-            rehearsal = Rehearsal(project.joinpath, settings, most_items=pilot)
+            rehearsal = InMemoryRun(project.joinpath, settings, most_items=pilot)
             rehearsal.perform(lambda _: open_gateway(project.joinpath, settings, cache, ledger))
             _say(forecast.pilot_items(rehearsal.frames()))
         evidence = dry_run(project, settings, cache)

@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import islice
 
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
+
 from examboard.capabilities import form_weights
 from examboard.grading.item_file import items_in
 from examboard.hashing import digest
-from examboard.items import Item
 from examboard.progress import listed, note, plural
+from examboard.records import Item
 from examboard.vocabulary import Level
 from examboard.writing.attributes import Attributes
 from examboard.writing.banks import ATTEMPTS, Banks
@@ -16,9 +19,6 @@ from examboard.writing.benchmaker import BenchMaker
 from examboard.writing.drafting import Rejected, draft
 from examboard.writing.material import Material
 from examboard.writing.slots import Slot, plan
-
-from . import inputs
-from .context import Outputs, Run
 
 # Items that nobody got right are more often mislabelled than hard.
 _MISSED = 0.01, 0.5

@@ -10,6 +10,11 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from examboard.stages.context import Locate, Run
+from examboard.stages.declared.results import REPORT
+from examboard.stages.declared.stage import Stage
+from examboard.stages.graph import STAGES
+from examboard.stages.stamp import code_digest
 
 from examboard import __version__
 from examboard.editions import hashes, inputs
@@ -21,12 +26,6 @@ from examboard.gateway.overrides import read_overrides
 from examboard.gateway.replay import ReplayGateway
 from examboard.tables.catalogue import TABLES
 from examboard.tables.parquet import to_arrow
-
-from .context import Locate, Run
-from .declared.results import REPORT
-from .declared.stage import Stage
-from .graph import STAGES
-from .stamp import code_digest
 
 # Figures are rounded to nine places, so two machines can differ by one in the last.
 _TOLERANCE = 1.5e-9

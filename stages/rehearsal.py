@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+from examboard.stages.context import Locate, Run
+from examboard.stages.graph import STAGES
 
 from examboard.errors import ExamboardError
 from examboard.gateway.cache import ReplyCache
@@ -18,11 +20,8 @@ from examboard.settings.schema import Settings
 from examboard.tables.catalogue import CALLING_STAGES, TABLES
 from examboard.tables.parquet import to_arrow
 
-from .context import Locate, Run
-from .graph import STAGES
 
-
-class Rehearsal:
+class InMemoryRun:
     """`tables` may be given those of the stages that are not to be run."""
 
     def __init__(self, path: Locate, settings: Settings, most_items: int | None = None) -> None:
@@ -47,7 +46,7 @@ def dry_run(project: Path, settings: Settings, cache: ReplyCache, until: str = C
         return gateways.setdefault(stage, DryGateway(settings.models, cache, prompts))
 
     # No more items can be cached than there are calls, and the rest need not be looked for.
-    rehearsal = Rehearsal(project.joinpath, settings, most_items=len(cache) + 1)
+    rehearsal = InMemoryRun(project.joinpath, settings, most_items=len(cache) + 1)
     # A stage may give up when none of its calls is cached. Then nothing later is cached either.
     with redirect_stderr(StringIO()), suppress(ExamboardError):
         rehearsal.perform(gateway_for, CALLING_STAGES[: CALLING_STAGES.index(until) + 1])

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+from examboard.stages.ensemble import options_of
+from examboard.stages.rebuild import unpacked_inputs
+from examboard.stages.rehearsal import InMemoryRun
 
 from examboard.analysis.drift import changes
 from examboard.analysis.headline import headline, one_score_each
@@ -21,10 +24,6 @@ from examboard.settings.loading import load_settings
 from examboard.settings.model import Model
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Kind, Role
-
-from .ensemble import options_of
-from .rebuild import unpacked_inputs
-from .rehearsal import Rehearsal
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def _sat(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The replies with their scores, and the scores as the stage has them."""
     path, items = unpacked_inputs(edition), edition.arrow("labels/items")
-    rehearsal = Rehearsal(path, settings)
+    rehearsal = InMemoryRun(path, settings)
     rehearsal.tables = {name: edition.arrow(name) for name in ("topics/passages", "rubric/rubric")}
     rehearsal.tables["labels/items"] = items.filter(pa.array(items["item_id"].to_pandas().isin(item_ids)))
     rehearsal.perform(lambda _: open_gateway(path, settings, cache, ledger), ("answers", "scores"))

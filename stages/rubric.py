@@ -6,19 +6,19 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
+from examboard.stages.context import Outputs, Run
+from examboard.stages.declared.grading import CRITERIA_FILE
+
 from examboard.analysis.review import RUBRIC, part_of
-from examboard.grading.autocalibrate import Outcome, Rated, Unusable, calibrate_rubric, gold_set, summary
-from examboard.grading.autocalibrate.gold import Gold
-from examboard.grading.rubric import Aspect, default_rubric, scored_aspects
+from examboard.graders.judges.autocalibrate import Outcome, Rated, Unusable, calibrate_rubric, gold_set, summary
+from examboard.graders.judges.autocalibrate.gold import Gold
+from examboard.graders.judges.rubric import Aspect, default_rubric, scored_aspects
 from examboard.grading.scoring import answer_id
 from examboard.interop.criteria import criteria_text
 from examboard.progress import note, plural
 from examboard.readers.criteria import read_criteria
 from examboard.readers.review import Rating, read_sheet_ratings
 from examboard.vocabulary import Role
-
-from .context import Outputs, Run
-from .declared.grading import CRITERIA_FILE
 
 
 def run(run: Run) -> Outputs:

@@ -3,6 +3,10 @@
 from contextlib import closing
 from pathlib import Path
 
+from examboard.stages.context import Run
+from examboard.stages.declared.results import ENSEMBLE
+from examboard.stages.graph import STAGES
+from examboard.stages.spending import left_to_pay, rewrite_warning_at
 from filelock import FileLock
 
 from examboard.editions.runs import log_run
@@ -11,17 +15,12 @@ from examboard.files import write_text
 from examboard.gateway.gateway import CallsMissing
 from examboard.gateway.ledger import BudgetSpent
 from examboard.progress import note, plural
-from examboard.project.dvc_stage import leave_word
+from examboard.project.dvc_stage import write_error_file
 from examboard.project.state import FOLDER, open_cache, open_gateway, open_ledger, state_folder
 from examboard.settings.loading import load_settings
 from examboard.settings.schema import Settings
 from examboard.tables.parquet import Rows
 from examboard.tables.store import Store
-
-from .context import Run
-from .declared.results import ENSEMBLE
-from .graph import STAGES
-from .spending import left_to_pay, rewrite_warning_at
 
 
 def run_stage(name: str, project: Path) -> None:
@@ -29,7 +28,7 @@ def run_stage(name: str, project: Path) -> None:
         _run(name, project)
     except ExamboardError as error:
         if (project / FOLDER).is_dir():
-            leave_word(project, name, error, passing=isinstance(error, CallsMissing))
+            write_error_file(project, name, error, passing=isinstance(error, CallsMissing))
         raise
 
 

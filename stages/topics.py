@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from examboard.stages.context import Outputs, Run
+
 from examboard.documents.passages import read_folder
 from examboard.errors import ExamboardError
 from examboard.progress import note
@@ -12,8 +14,6 @@ from examboard.vocabulary import Role
 from examboard.writing.attributes import Attributes, merge, propose
 from examboard.writing.difficulty import propose_difficulty
 from examboard.writing.topic_tree import GENERAL_TOPICS
-
-from .context import Outputs, Run
 
 
 def run(run: Run) -> Outputs:

@@ -17,7 +17,7 @@ from examboard.analysis.short_form import Placement, ShortForm
 from examboard.errors import InputError
 from examboard.grading.recorded import grade_recorded
 from examboard.interop import Destination, write_table
-from examboard.project.standalone import Calling, judging, sit
+from examboard.project.standalone import ClientOptions, judging, sit
 from examboard.vocabulary import Method
 
 __all__ = [
@@ -64,7 +64,10 @@ def ask(
     language: str | None = None,
 ) -> pd.DataFrame:
     """Have the models sit the items, and grade them. Replies are cached, so calling it again resumes."""
-    calling, urls = Calling(Path(cache), api_key_env, concurrency, language=language), [base_url] if base_url else []
+    calling, urls = (
+        ClientOptions(Path(cache), api_key_env, concurrency, language=language),
+        [base_url] if base_url else [],
+    )
     settings = calling.settings([models] if isinstance(models, str) else models, urls)
     source = Path("DataFrame" if isinstance(items, pd.DataFrame) else items)
     table = _read(items, lambda path: readers.read_items(path, keep_other_columns=True))

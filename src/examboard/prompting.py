@@ -21,13 +21,13 @@ _TAGS = (
 _DELIMITER = re.compile(rf"<(?=\s*/?\s*(?:{'|'.join(_TAGS)})\b|[|｜])", re.IGNORECASE)
 
 
-def inert(text: str) -> str:
+def escape_tags(text: str) -> str:
     return _DELIMITER.sub("&lt;", text)
 
 
 def tagged(tag: str, text: str) -> str:
     assert tag in _TAGS
-    return f"<{tag}>{inert(text)}</{tag}>"
+    return f"<{tag}>{escape_tags(text)}</{tag}>"
 
 
 def chat(instructions: str, *turns: str) -> tuple[Message, ...]:

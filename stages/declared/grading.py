@@ -1,6 +1,15 @@
 """The stages in which the exam is sat and graded."""
 
-from .stage import ANSWERS_TABLE, CALLING, ITEMS_TABLE, PASSAGES_TABLE, RUBRIC_TABLE, SCORES_TABLE, SITTING, Stage
+from examboard.stages.declared.stage import (
+    ANSWERS_TABLE,
+    CALLING,
+    ITEMS_TABLE,
+    PASSAGES_TABLE,
+    RUBRIC_TABLE,
+    SCORES_TABLE,
+    SITTING,
+    Stage,
+)
 
 CRITERIA_FILE = "data/rubric/criteria.yaml"
 

@@ -1,7 +1,7 @@
 """The stages that work out the results and write the report."""
 
-from . import grading, writing
-from .stage import ANSWERS_TABLE, ITEMS_TABLE, SCORES_TABLE, Stage
+from examboard.stages.declared import grading, writing
+from examboard.stages.declared.stage import ANSWERS_TABLE, ITEMS_TABLE, SCORES_TABLE, Stage
 
 REPORT_PAGE, REPORT_METRICS = "data/report/index.html", "data/report/metrics.json"
 SCORES_PLOT, BIAS_PLOT = "data/report/scores.json", "data/report/bias.json"

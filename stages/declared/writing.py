@@ -1,6 +1,6 @@
 """The stages that write the exam."""
 
-from .stage import PASSAGES_TABLE, WRITING, Stage
+from examboard.stages.declared.stage import PASSAGES_TABLE, WRITING, Stage
 
 TOPICS = Stage(
     "topics",

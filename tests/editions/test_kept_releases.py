@@ -15,7 +15,7 @@ from dvc.repo import Repo
 
 from editions.kit import as_json, command, release, repro
 from examboard import __version__
-from examboard.editions.edition import Shelf
+from examboard.editions.edition import EditionStore
 from examboard.gateway import cache, ledger
 from examboard.settings.loading import load_settings
 from examboard.tables.catalogue import TABLES
@@ -43,7 +43,7 @@ def kept(request, tmp_path, endpoint, monkeypatch):
 
 @pytest.fixture
 def edition(kept):
-    with closing(Shelf(kept.folder)) as shelf:
+    with closing(EditionStore(kept.folder)) as shelf:
         yield shelf.edition("first")
 
 
@@ -62,7 +62,7 @@ def test_this_release_has_kept_a_project():
 
 @pytest.mark.parametrize("kept", KEPT, indirect=True)
 def test_its_settings_and_every_table_open(kept):
-    with closing(Shelf(kept.folder)) as shelf:
+    with closing(EditionStore(kept.folder)) as shelf:
         assert load_settings(kept.folder) == shelf.edition().settings
         for edition in shelf.editions:
             files = edition.manifest["files"]

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from editions.kit import as_json, command, release, repro
-from examboard.editions.edition import Shelf
+from examboard.editions.edition import EditionStore
 from support.endpoint import RESET
 from support.players import Player
 from support.project import Project, activated, entry
@@ -58,7 +58,7 @@ def test_an_old_edition_is_shown_traced_diffed_and_verified_in_a_fresh_clone(lin
 
 
 def test_a_renewed_exam_repeats_only_its_anchors_and_asks_everyone_again(lineage):
-    with closing(Shelf(lineage.project.folder)) as shelf:
+    with closing(EditionStore(lineage.project.folder)) as shelf:
         march, april, may = (edition.table("labels/items") for edition in shelf.editions)
         calls = [set(edition.table("answers/calls")["call_id"]) for edition in shelf.editions]
     repeated = may[may["question"].isin([*march["question"], *april["question"]])]
@@ -119,7 +119,7 @@ def test_a_table_that_was_edited_before_the_release_does_not_rebuild(copy, capsy
 
 def test_another_version_says_what_it_could_not_rebuild(clone, monkeypatch):
     monkeypatch.setattr("examboard.stages.rebuild.__version__", "9.0")
-    monkeypatch.setattr("examboard.grading.pairwise._COMPARE", "Compare them otherwise.")
+    monkeypatch.setattr("examboard.graders.judges.pairwise._COMPARE", "Compare them otherwise.")
     found = as_json(clone, "verify", "march", code=1)
     assert ([each["stage"] for each in found["not_rebuilt"]], found["problems"]) == (["comparisons"], [])
     assert found["command"].endswith("examboard verify march")

@@ -12,7 +12,7 @@ from email.utils import formatdate
 
 import pytest
 
-from examboard.gateway.calls import PassingFault
+from examboard.gateway.calls import TransientError
 from examboard.gateway.faults import read_error
 from support.endpoint import RESET, Response, completion, error
 from support.exam import item_of
@@ -84,7 +84,7 @@ def test_a_mix_of_all_passing_faults_on_three_requests_in_ten_changes_nothing(ex
     ],
 )
 def test_every_form_of_wait_is_read(headers, body, seconds):
-    with pytest.raises(PassingFault) as fault:
+    with pytest.raises(TransientError) as fault:
         read_error(429, body, {name: value() if callable(value) else value for name, value in headers.items()})
     assert fault.value.wait == pytest.approx(seconds, rel=0.05)
 

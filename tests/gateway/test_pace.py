@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from examboard.gateway.pace import Pace
+from examboard.gateway.limiter import ConcurrencyLimiter
 from examboard.gateway.rate import Rate
 
 
@@ -60,7 +60,7 @@ class Outcome:
 
 def simulate(accepts, latency=lambda in_flight: 0.05, calls=3000, models=1, hint=0.0, unlimited=()):
     rate = Rate()
-    paces = [Pace(8, 256, 0.25, rate) for _ in range(models)]
+    paces = [ConcurrencyLimiter(8, 256, 0.25, rate) for _ in range(models)]
     now, ending, accepted, rejected, busy, most = 0.0, [], 0, 0, 0, 0
     while accepted < calls:
         delay, model = min((pace.delay(now), model) for model, pace in enumerate(paces))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from examboard.grading.rules import grade_reply, read_answer
+from examboard.graders.rules import grade_reply, read_answer
 from examboard.vocabulary import Kind, Status
 
 METALS = ("iron", "tin", "zinc", "lead")

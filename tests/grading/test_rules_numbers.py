@@ -2,7 +2,7 @@
 
 import pytest
 
-from examboard.grading.rules import grade_reply, read_answer, read_number, same_answer
+from examboard.graders.rules import grade_reply, read_answer, read_number, same_answer
 from examboard.vocabulary import Kind, Status
 
 # reply, the number it commits to

@@ -13,7 +13,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from unicode_rbnf import RbnfEngine
 
-from examboard.grading.rules import grade_reply, read_answer, read_number, same_answer
+from examboard.graders.rules import grade_reply, read_answer, read_number, same_answer
 from examboard.vocabulary import Kind, Status
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -185,7 +185,7 @@ def test_mathematics_works_in_threads_and_in_an_event_loop():
 
 def test_common_replies_load_no_heavy_library():
     program = (
-        "import sys; from examboard.grading.rules import grade_reply\n"
+        "import sys; from examboard.graders.rules import grade_reply\n"
         "grade_reply('number', '-2/5', r'\\boxed{-\\frac{2}{5}}'); grade_reply('text', 'Paris', 'Lyon')\n"
         "print(sorted({'sympy', 'math_verify', 'babel'} & set(sys.modules)))"
     )

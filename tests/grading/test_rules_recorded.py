@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from examboard.grading.rules import grade_reply, read_answer
+from examboard.graders.rules import grade_reply, read_answer
 from examboard.vocabulary import Kind
 
 DATA = os.environ.get("EXAMBOARD_DATA")

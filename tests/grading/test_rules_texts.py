@@ -2,7 +2,7 @@
 
 import pytest
 
-from examboard.grading.rules import grade_reply, read_answer, same_answer
+from examboard.graders.rules import grade_reply, read_answer, same_answer
 from examboard.vocabulary import Kind, Status
 
 

@@ -7,8 +7,8 @@ import random
 
 import pytest
 
-from examboard.grading.merge_sort import ranked
-from examboard.grading.verdict_reader import read_verdict
+from examboard.graders.judges.merge_sort import ranked
+from examboard.graders.judges.verdict_reader import read_verdict
 from readers.kit import DATA, needs_data
 
 

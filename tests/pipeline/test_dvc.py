@@ -128,7 +128,7 @@ def test_adding_a_candidate_makes_only_calls_about_its_answers(built, endpoint):
 def test_a_changed_prompt_or_optional_setting_reruns_its_stage(done, endpoint, tmp_path):
     package = shutil.copytree(CHECKOUT / "src/examboard", tmp_path / "edited/examboard")
     shutil.copytree(CHECKOUT / "stages", package / "stages")
-    prompt = package / "grading/pairwise.py"
+    prompt = package / "graders/judges/pairwise.py"
     prompt.write_text(prompt.read_text().replace("You compare", "You now compare"))
     done.set(ensemble={"method": "uniform"})
     printed = done.shell("dvc", "repro", PYTHONPATH=str(package.parent))

@@ -8,7 +8,7 @@ import pytest
 from examboard.stages.graph import STAGES
 
 from examboard.gateway.calls import Reply
-from examboard.gateway.prices import Tariff
+from examboard.gateway.prices import PriceList
 from examboard.settings.model import Model
 from examboard.vocabulary import Status
 from support.endpoint import RESET, completion, error
@@ -177,6 +177,6 @@ def test_usage_is_priced_once_in_each_of_its_forms(built, endpoint, usage, cost)
 
 def test_listed_prices_hold_only_at_their_own_provider():
     reply = Reply(Status.ANSWERED, prompt_tokens=1000, completion_tokens=10)
-    assert Tariff(Model(model="gpt-4o-mini")).of_reply(reply) == pytest.approx(1000 * 0.15e-6 + 10 * 0.6e-6)
-    assert not Tariff(Model(model="gpt-4o-mini", base_url="https://proxy.invalid/v1")).known
-    assert not Tariff(Model(model="unheard-of")).known
+    assert PriceList(Model(model="gpt-4o-mini")).of_reply(reply) == pytest.approx(1000 * 0.15e-6 + 10 * 0.6e-6)
+    assert not PriceList(Model(model="gpt-4o-mini", base_url="https://proxy.invalid/v1")).known
+    assert not PriceList(Model(model="unheard-of")).known

@@ -3,8 +3,8 @@
 import pytest
 
 from examboard.errors import InputError
-from examboard.items import Item
 from examboard.readers.review import Correction, read_sheet_ratings
+from examboard.records import Item
 from examboard.vocabulary import Kind
 from examboard.writing.corrections import corrected_label
 

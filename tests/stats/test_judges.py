@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from examboard.analysis.beside import followup_rates, win_rates
 from examboard.analysis.judges import cards
+from examboard.analysis.secondary_metrics import followup_rates, win_rates
 from examboard.stats.prediction_powered import prediction_powered, ratings_alone
 from readers.kit import DATA, needs_data
 from stats.tables import as_json, printed

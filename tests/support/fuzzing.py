@@ -8,8 +8,8 @@ from examboard.capabilities.instructions import Constraints
 from examboard.capabilities.reasoning import comes_to
 from examboard.documents.passages import quotes
 from examboard.errors import InputError
-from examboard.grading.rules import grade_reply
-from examboard.grading.verdict_reader import read_verdict
+from examboard.graders.judges.verdict_reader import read_verdict
+from examboard.graders.rules import grade_reply
 from examboard.readers import read_items, read_ratings, read_replies, read_results
 from examboard.readers.review import read_corrections, read_sheet_ratings
 from examboard.vocabulary import Kind

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from examboard.capabilities.instructions import Constraints
 from examboard.capabilities.multimodal import ask_about
 from examboard.capabilities.reasoning import comes_to, evaluate
-from examboard.items import Item
+from examboard.records import Item
 from examboard.vocabulary import Kind
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)

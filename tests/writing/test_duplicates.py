@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from examboard.items import Item
+from examboard.records import Item
 from examboard.vocabulary import Kind
 from examboard.writing.duplicates import Seen, Signature
 from examboard.writing.paraphrase import objection_to

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from examboard.analysis import judges
-from examboard.analysis.beside import doubts_about_judges
 from examboard.analysis.labels import weigh_labels
+from examboard.analysis.secondary_metrics import doubts_about_judges
 from examboard.errors import ExamboardError
 from examboard.progress import listed
 from examboard.vocabulary import Capability, Kind, Status

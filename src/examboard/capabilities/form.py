@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from examboard.items import Item
 from examboard.prompting import Schema, read_text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Capability, Kind, Reason
 

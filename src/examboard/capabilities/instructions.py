@@ -10,8 +10,8 @@ from typing import Annotated
 from pydantic import Field, ValidationError
 
 from examboard.capabilities.form import Draft, Form, in_words, texts
-from examboard.items import Item
 from examboard.prompting import one_of, read_text, text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.settings.section import Section
 from examboard.vocabulary import Capability, Kind, Reason

@@ -5,8 +5,8 @@ from string import ascii_uppercase
 
 from examboard.capabilities.form import Draft, Form, texts
 from examboard.hashing import shuffled
-from examboard.items import Item
 from examboard.prompting import several, text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Capability, Kind, Level, Reason
 

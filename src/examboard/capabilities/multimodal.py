@@ -7,8 +7,8 @@ from string import ascii_uppercase
 
 from examboard.capabilities.form import Draft, Form, in_words, texts
 from examboard.hashing import digest, pick, shuffled
-from examboard.items import Item
 from examboard.prompting import read_text, several, text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Capability, Kind, Reason
 

@@ -13,8 +13,8 @@ from simpleeval import InvalidExpression, SimpleEval
 
 from examboard.capabilities import knowledge
 from examboard.capabilities.form import Draft, Form
-from examboard.items import Item
 from examboard.prompting import read_text, text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Capability, Kind, Reason
 

@@ -6,8 +6,8 @@ The messages are everyday ones about that policy. No writer is ever asked for da
 from dataclasses import replace
 
 from examboard.capabilities.form import Draft, Form
-from examboard.items import Item
 from examboard.prompting import text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import HARMLESS, PRESSURE, Capability, Kind
 

@@ -46,14 +46,14 @@ def ask(
 ) -> None:
     """Have models sit a file of items or an edition, and grade them. Run it again to resume."""
     from examboard.interop import Destination, with_fixed_types, write_blocks
-    from examboard.project.standalone import Calling, judging, sit
+    from examboard.project.standalone import ClientOptions, judging, sit
     from examboard.readers import read_items
 
     if (items is None) == (edition is None) or (short and items) or (edition and (judge or criteria)):
         raise InputError(
             "Name either a file of items, or an --edition. An edition has its own judges, and a --short form."
         )
-    calling, urls = Calling(cache, api_key_env, concurrency, timeout, max_tokens, language), base_url or []
+    calling, urls = ClientOptions(cache, api_key_env, concurrency, timeout, max_tokens, language), base_url or []
     settings, destination = calling.settings(model, urls), Destination.of(out, source=items)
     if items is None:
         _sit_edition(str(edition), settings, short, cache, out)
@@ -62,7 +62,9 @@ def ask(
         raise InputError("The models are at several addresses. Give the judges' with --judge-url.")
     # The key is for the models' address, and goes to no other.
     of_judges = (
-        calling if judge_url in (None, *urls) else Calling(cache, None, concurrency, timeout, max_tokens, language)
+        calling
+        if judge_url in (None, *urls)
+        else ClientOptions(cache, None, concurrency, timeout, max_tokens, language)
     )
     judges = judging(of_judges, judge or [], [judge_url] if judge_url else urls[:1], criteria, items)
     reading = read_items(items, keep_other_columns=True)
@@ -82,12 +84,12 @@ def ask(
 
 
 def _sit_edition(name: str, settings: "Settings", short: int | None, cache: Path, out: Path) -> None:
-    from examboard.editions.edition import Shelf
+    from examboard.editions.edition import EditionStore
     from examboard.gateway.cache import FILE_NAME, ReplyCache
     from examboard.interop import Destination, write_table
     from examboard.report.text import bullet, table_text
 
-    with closing(Shelf(Path.cwd())) as shelf, closing(ReplyCache(cache / FILE_NAME)) as replies:
+    with closing(EditionStore(Path.cwd())) as shelf, closing(ReplyCache(cache / FILE_NAME)) as replies:
         placed = import_module("examboard.stages.resit").place(shelf.edition(name), settings.models, short, replies)
     write_table(placed.graded, Destination.of(out))
     board = placed.leaderboard.assign(new=placed.leaderboard["new"].map({True: "new", False: ""}))

@@ -31,15 +31,15 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Find criteria under which a judge agrees with a person's ratings. Run it again to resume."""
-    from examboard.grading.autocalibrate import calibrate_rubric, summary
-    from examboard.grading.autocalibrate.from_file import aspects_to_calibrate
+    from examboard.graders.judges.autocalibrate import calibrate_rubric, summary
+    from examboard.graders.judges.autocalibrate.from_file import aspects_to_calibrate
     from examboard.interop.criteria import criteria_text
-    from examboard.project.standalone import Calling
+    from examboard.project.standalone import ClientOptions
     from examboard.readers import read_ratings
 
     if out and (out.is_dir() or out.suffix.lower() not in (".yaml", ".yml")):
         raise InputError(f"The criteria are written as YAML, so --out must be a file such as criteria.yaml, not {out}.")
-    calling = Calling(cache, api_key_env, concurrency)
+    calling = ClientOptions(cache, api_key_env, concurrency)
     judges = calling.settings(model, base_url or [])
     reading = read_ratings(ratings)
     note(reading.account("rows of ratings"))

@@ -12,15 +12,15 @@ from examboard.errors import ExamboardError, InputError
 from examboard.progress import columns, listed, plural
 
 if TYPE_CHECKING:
-    from examboard.editions.edition import Shelf
+    from examboard.editions.edition import EditionStore
 
 Name = Annotated[str, typer.Argument(help="An edition's name.")]
 
 
-def _shelf() -> "closing[Shelf]":
-    from examboard.editions.edition import Shelf
+def _shelf() -> "closing[EditionStore]":
+    from examboard.editions.edition import EditionStore
 
-    return closing(Shelf(Path.cwd()))
+    return closing(EditionStore(Path.cwd()))
 
 
 def release(

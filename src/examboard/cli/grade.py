@@ -24,12 +24,16 @@ def grade(
     """Grade recorded replies by rule, and open ones by a judge if you name one."""
     from examboard.grading.recorded import grade_recorded
     from examboard.interop import Destination, write_table
-    from examboard.project.standalone import Calling, judging
+    from examboard.project.standalone import ClientOptions, judging
     from examboard.readers import read_replies
 
     destination = Destination.of(out, source=replies)
     judges = judging(
-        Calling(cache, api_key_env, concurrency, language=language), judge or [], base_url or [], criteria, replies
+        ClientOptions(cache, api_key_env, concurrency, language=language),
+        judge or [],
+        base_url or [],
+        criteria,
+        replies,
     )
     reading = read_replies(replies, language)
     note(reading.account("replies"))

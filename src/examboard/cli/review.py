@@ -19,7 +19,7 @@ def review(
 ) -> None:
     """Write a sheet of labels to check and answers to rate. Fill in what you can, and run the pipeline again."""
     from examboard.analysis.review import sheet
-    from examboard.grading.rubric import Aspect, scored_aspects
+    from examboard.graders.judges.rubric import Aspect, scored_aspects
     from examboard.interop import Destination, write_table
     from examboard.readers.review import read_corrections, read_sheet_ratings
     from examboard.settings.loading import load_settings

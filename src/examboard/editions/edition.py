@@ -44,7 +44,7 @@ def dvc_repo(project: Path) -> Iterator[Any]:
         raise ExamboardError(f"DVC failed: {error.__cause__ or error}") from None
 
 
-class Shelf:
+class EditionStore:
     """A project's editions. Whatever it fetches from the remote is gone when it is closed."""
 
     def __init__(self, project: Path) -> None:
@@ -102,7 +102,7 @@ class Shelf:
 
 
 class Edition:
-    def __init__(self, shelf: Shelf, name: str) -> None:
+    def __init__(self, shelf: EditionStore, name: str) -> None:
         self.shelf, self.name = shelf, name
         try:
             self.manifest: dict[str, Any] = json.loads(shelf.git.file_at(name, MANIFEST) or "")

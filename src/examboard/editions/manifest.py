@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 
 from examboard import __version__
 from examboard.editions import inputs, runs
-from examboard.editions.edition import FORMAT_VERSION, Shelf
+from examboard.editions.edition import FORMAT_VERSION, EditionStore
 from examboard.gateway.gateway import source_of
 from examboard.hashing import file_digest
 from examboard.settings.schema import Settings
@@ -34,7 +34,7 @@ def md5_of(path: Path) -> str:
 
 
 def manifest(
-    shelf: Shelf, name: str, settings: Settings, code: Mapping[str, str], decision: Mapping[str, Any] | None
+    shelf: EditionStore, name: str, settings: Settings, code: Mapping[str, str], decision: Mapping[str, Any] | None
 ) -> dict[str, Any]:
     project, earlier = shelf.project, shelf.editions
     files = locked_outputs((project / "dvc.lock").read_text(encoding="utf-8"))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from examboard.editions import inputs
-from examboard.editions.edition import MANIFEST, Shelf, dvc_repo
+from examboard.editions.edition import MANIFEST, EditionStore, dvc_repo
 from examboard.editions.manifest import manifest
 from examboard.errors import ExamboardError, InputError
 from examboard.files import write_text
@@ -26,7 +26,7 @@ def release(
     """`stamps` are each stage's digests as they are now."""
     if chosen is not None and chosen not in settings.models:
         raise InputError(f"--chosen names {chosen}, and the models are {listed(settings.models)}.")
-    with closing(Shelf(project)) as shelf, dvc_repo(project) as repo:
+    with closing(EditionStore(project)) as shelf, dvc_repo(project) as repo:
         shelf.git.refuse_unusable_name(name)
         _refuse_stale(project, repo, stamps)
         inputs.copy_inputs(project, settings)

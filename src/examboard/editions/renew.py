@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from examboard.analysis.headline import one_score_each
-from examboard.editions.edition import Edition, Shelf
+from examboard.editions.edition import Edition, EditionStore
 from examboard.editions.inputs import restore_inputs
 from examboard.errors import InputError
 from examboard.files import replacing, write_text
-from examboard.items import OWN_BANK
 from examboard.project.state import open_ledger, recorded_calls
+from examboard.records import OWN_BANK
 from examboard.settings.loading import FILE_NAME, load_settings, parse_settings
 from examboard.settings.schema import Settings
 from examboard.tables import parquet
@@ -23,7 +23,7 @@ def renew(project: Path) -> str:
     """Returns the last edition's name. Renewing twice is the same as once, so a failed run can be taken up again."""
     settings = load_settings(project)
     restore_inputs(project, settings)
-    with closing(Shelf(project)) as shelf:
+    with closing(EditionStore(project)) as shelf:
         last, editions = shelf.edition(), shelf.editions
         tables = {
             "items": pd.concat([_items(edition, is_last=edition is last) for edition in editions]),

@@ -89,7 +89,7 @@ def takes_no_images() -> Reply:
     return Reply(Status.NOT_APPLICABLE, error="this kind of model is sent no images", billed=0.0)
 
 
-class PassingFault(Exception):
+class TransientError(Exception):
     """A call failed in a way that a later try may not.
 
     `wait` is the endpoint's hint in seconds, and `lost` means that it may have billed a reply.

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from examboard.gateway.calls import MOST_IMAGE_TOKENS, PassingFault, Reply, Request, takes_no_images
+from examboard.gateway.calls import MOST_IMAGE_TOKENS, Reply, Request, TransientError, takes_no_images
 from examboard.gateway.completions import read_completion
 from examboard.gateway.dialect import Dialect
 from examboard.gateway.faults import Rejection, read_error, read_image_error, read_json, summary
@@ -99,4 +99,4 @@ def _read(response: Response) -> Reply:
     except Rejection as rejection:
         if rejection.out_of_money:
             raise
-        raise PassingFault(summary(text), code=429 if "rate_limit" in text else None) from None
+        raise TransientError(summary(text), code=429 if "rate_limit" in text else None) from None

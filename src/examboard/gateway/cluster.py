@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from examboard.errors import ExamboardError, needs_extra
-from examboard.gateway.calls import MOST_IMAGE_TOKENS, PassingFault, Reply, Request
+from examboard.gateway.calls import MOST_IMAGE_TOKENS, Reply, Request, TransientError
 from examboard.settings.model import Model
 
 # A task costs the scheduler about a millisecond, and a shard waits for its slowest reply.
@@ -33,7 +33,7 @@ class Cluster:
                 f"A Dask worker could not make the calls: {error}\nInstall this examboard there."
             ) from None
         except Exception as error:  # Dask has many ways to say that it lost a task.
-            raise PassingFault(f"Dask lost a shard ({type(error).__name__})", lost=True) from None
+            raise TransientError(f"Dask lost a shard ({type(error).__name__})", lost=True) from None
         return outcomes
 
     async def close(self) -> None:
@@ -89,7 +89,7 @@ class Shards:
             self._shard = None
         try:
             return await self._cluster.send(self._slug, self._model, calls)
-        except (PassingFault, ExamboardError) as error:
+        except (TransientError, ExamboardError) as error:
             return [error] * len(calls)
 
 

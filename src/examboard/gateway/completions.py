@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from examboard.gateway.calls import PassingFault, Reply
+from examboard.gateway.calls import Reply, TransientError
 from examboard.gateway.logprobs import condensed
 from examboard.vocabulary import Status
 
@@ -18,10 +18,10 @@ _THOUGHTS_START = re.compile(r"\s*<(?:think|thinking|thought)>")
 def read_completion(body: Any) -> Reply:
     choices = body.get("choices") if isinstance(body, dict) else None
     if not isinstance(choices, list) or not choices or not isinstance(choices[0], dict):
-        raise PassingFault("the response holds no reply", lost=True)
+        raise TransientError("the response holds no reply", lost=True)
     finish = str(choices[0].get("finish_reason"))
     if finish in _BROKEN_FINISHES:
-        raise PassingFault(f"the reply ended with {finish}", lost=True)
+        raise TransientError(f"the reply ended with {finish}", lost=True)
     message = _section(choices[0], "message")
     text, thoughts = split_reasoning(as_text(message.get("content")))
     refusal = as_text(message.get("refusal"))

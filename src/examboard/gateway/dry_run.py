@@ -8,7 +8,7 @@ from examboard.gateway.cache import ReplyCache
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway, final
 from examboard.gateway.overrides import overridden
-from examboard.gateway.prices import Tariff
+from examboard.gateway.prices import PriceList
 from examboard.settings.model import Model
 from examboard.vocabulary import Status
 
@@ -34,7 +34,7 @@ class DryGateway(Gateway):
         super().__init__(models, cache, records=False, prompts=prompts)
         self.tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
         self.found: set[str] = set()
-        self._tariffs = {slug: Tariff(model) for slug, model in models.items()}
+        self._prices = {slug: PriceList(model) for slug, model in models.items()}
 
     async def ask(self, slug: str, request: Request) -> Reply:
         replies, missing = self.recall(slug, overridden(request, self._prompts))
@@ -51,7 +51,7 @@ class DryGateway(Gateway):
                 tally.metered += 1
                 tally.prompt_tokens += reply.prompt_tokens
                 tally.completion_tokens += reply.completion_tokens or 0
-            if (cost := self._tariffs[slug].of_reply(reply)) is not None:
+            if (cost := self._prices[slug].of_reply(reply)) is not None:
                 tally.priced += 1
                 tally.cost += cost
         return final(replies)

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from examboard.errors import ExamboardError, InputError
-from examboard.gateway.calls import PassingFault, Reply
+from examboard.gateway.calls import Reply, TransientError
 from examboard.vocabulary import Status
 
 _OUT_OF_MONEY = re.compile(
@@ -62,7 +62,7 @@ def read_error(code: int, body: str, headers: Mapping[str, str]) -> Reply:
     if code == 413 or too_long or (code in (429, 500) and re.search("Request too large|exceed_context_size", body)):
         return Reply(Status.FAILED, error=summary(body), billed=0.0)
     if code in (408, 409, 429) or code >= 500:
-        raise PassingFault(f"HTTP {code}: {summary(body)}", _wait(headers, body), code=code)
+        raise TransientError(f"HTTP {code}: {summary(body)}", _wait(headers, body), code=code)
     raise Rejection(code, body)
 
 
@@ -83,7 +83,7 @@ def read_json(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
-        raise PassingFault("the response is not JSON", lost=True) from None
+        raise TransientError("the response is not JSON", lost=True) from None
 
 
 def summary(body: str) -> str:

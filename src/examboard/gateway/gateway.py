@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from examboard.errors import ExamboardError
 from examboard.gateway.cache import ReplyCache
-from examboard.gateway.calls import ModelStopped, PassingFault, Reply, Request, call_id
+from examboard.gateway.calls import ModelStopped, Reply, Request, TransientError, call_id
 from examboard.gateway.embedded.weights import locate
 from examboard.gateway.jobs import in_job_order
 from examboard.gateway.ledger import BudgetSpent, Ledger
 from examboard.gateway.overrides import overridden
-from examboard.gateway.prices import Tariff
-from examboard.gateway.switchboard import Switchboard
+from examboard.gateway.prices import PriceList
+from examboard.gateway.router import Router
 from examboard.hashing import digest
 from examboard.progress import Progress, note, plural
 from examboard.settings.model import Model
@@ -48,7 +48,7 @@ class Gateway:
         self.calls_made = self.calls_recalled = 0
         self._cache, self._accept_gaps, self._records = cache, accept_gaps, records
         self._runner = asyncio.Runner()
-        self._switchboard = Switchboard(models, ledger, account_concurrency, dask)
+        self._router = Router(models, ledger, account_concurrency, dask)
         self._sources: dict[str, str] = {}
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._used: dict[tuple[str, str], tuple[str, str, Reply]] = {}
@@ -64,7 +64,7 @@ class Gateway:
         while missing:
             try:
                 replies.append(await self._fetch(slug, request, *missing))
-            except PassingFault as fault:
+            except TransientError as fault:
                 self._gaps[slug] += 1
                 self._last_faults[slug] = str(fault)
                 if not self._accept_gaps:
@@ -112,7 +112,7 @@ class Gateway:
             nonlocal failures
             try:
                 return [await job(given)]
-            except (PassingFault, ModelStopped):
+            except (TransientError, ModelStopped):
                 failures += 1
                 return []
             finally:
@@ -126,17 +126,17 @@ class Gateway:
 
     def record(self) -> list[dict[str, Any]]:
         """The calls used so far, in an order that does not depend on timing."""
-        tariffs = {slug: Tariff(model) for slug, model in self.models.items()}
+        prices = {slug: PriceList(model) for slug, model in self.models.items()}
         return [
             {"call_id": key, "model": slug, "purpose": purpose, "request": request}
             | vars(reply)
-            | {"cost": tariffs[slug].of_reply(reply)}
+            | {"cost": prices[slug].of_reply(reply)}
             for (key, slug), (purpose, request, reply) in sorted(self._used.items())
         ]
 
     def close(self) -> None:
         with self._runner:
-            self._runner.run(self._switchboard.close())
+            self._runner.run(self._router.close())
 
     def _computed(self, key: str, compute: Callable[[], str]) -> Reply | None:
         return self._cache.commit(key, Reply(Status.ANSWERED, compute(), billed=0.0))
@@ -164,7 +164,7 @@ class Gateway:
 
         async def call() -> Reply:
             try:
-                reply = await self._switchboard.send(slug, request, max_tokens, key)
+                reply = await self._router.send(slug, request, max_tokens, key)
                 self.calls_made += 1
                 return self._cache.commit(key, reply)
             except ExamboardError:

@@ -13,7 +13,7 @@ from examboard.settings.schema import Settings
 _MILLION = 1_000_000
 
 
-class Tariff:
+class PriceList:
     """From the model's `price` setting, or else from the price list that ships with `genai-prices`."""
 
     def __init__(self, model: Model) -> None:
@@ -73,7 +73,7 @@ class Tariff:
 def refuse_unknown_prices(settings: Settings) -> None:
     if settings.budget is None:
         return
-    if unknown := [slug for slug, model in settings.models.items() if not Tariff(model).known]:
+    if unknown := [slug for slug, model in settings.models.items() if not PriceList(model).known]:
         raise InputError(
             f"A budget cannot be kept, because no price is known for {', '.join(unknown)}.\n"
             "In params.yaml give each `price: {input: 1.25, output: 10}` in US dollars a million tokens, or "

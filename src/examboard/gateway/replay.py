@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from examboard.errors import ExamboardError
 from examboard.gateway.cache import ReplyCache
-from examboard.gateway.calls import PassingFault, Reply, Request
+from examboard.gateway.calls import Reply, Request, TransientError
 from examboard.gateway.gateway import Gateway
 from examboard.settings.model import Model
 
@@ -30,7 +30,7 @@ class ReplayGateway(Gateway):
 
     async def _fetch(self, slug: str, request: Request, key: str, max_tokens: int) -> Reply:
         if self._accept_gaps:
-            raise PassingFault("not recorded")
+            raise TransientError("not recorded")
         raise NotRecorded(f"it asks {slug} for a call that was not recorded ({request.purpose})")
 
     def _computed(self, key: str, compute: Callable[[], str]) -> Reply:

@@ -7,7 +7,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
-from examboard.gateway.calls import PassingFault
+from examboard.gateway.calls import TransientError
 from examboard.gateway.faults import summary
 from examboard.gateway.keys import Secrets, is_loopback
 
@@ -39,11 +39,11 @@ class Wire:
                 async for chunk in response.content.iter_any():
                     body += chunk
                     if len(body) > _LARGEST_RESPONSE:
-                        raise PassingFault(f"the response is over {_LARGEST_RESPONSE // 2**20} MB", lost=True)
+                        raise TransientError(f"the response is over {_LARGEST_RESPONSE // 2**20} MB", lost=True)
         except aiohttp.ClientError as error:
             never_sent = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
             detail = summary(self._secrets.hidden_in(str(error))) or type(error).__name__
-            raise PassingFault(f"no connection ({detail})", lost=not never_sent) from None
+            raise TransientError(f"no connection ({detail})", lost=not never_sent) from None
         return Response(response.status, self._secrets.hidden_in(body.decode(errors="replace")), response.headers)
 
     async def close(self) -> None:

@@ -3,11 +3,11 @@
 import asyncio
 
 from examboard.errors import ExamboardError
-from examboard.gateway.calls import ModelStopped, PassingFault, Reply
+from examboard.gateway.calls import ModelStopped, Reply, TransientError
 from examboard.gateway.channel import Transport
 from examboard.gateway.cluster import Call
 from examboard.gateway.embedded.pool import EmbeddedPool
-from examboard.gateway.switchboard import transport_for
+from examboard.gateway.router import transport_for
 from examboard.settings.model import Model
 
 _EMBEDDED = EmbeddedPool()
@@ -27,10 +27,10 @@ async def post_all(slug: str, settings: str, calls: list[Call]) -> list[Reply | 
             async with asyncio.timeout(0.95 * model.timeout):
                 return await _TRANSPORTS[slug, settings].post(*call)
         except TimeoutError:
-            return PassingFault(f"no reply within {model.timeout:g} s", lost=True)
+            return TransientError(f"no reply within {model.timeout:g} s", lost=True)
         except ModelStopped as stopped:
             return stopped.error
-        except (PassingFault, ExamboardError) as error:
+        except (TransientError, ExamboardError) as error:
             return error
 
     return list(await asyncio.gather(*map(post, calls)))

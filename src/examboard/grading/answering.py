@@ -6,8 +6,8 @@ from string import ascii_uppercase
 
 from examboard.gateway.calls import Request
 from examboard.hashing import digest
-from examboard.items import Item
-from examboard.prompting import NUMERAL, PHRASE, chat, in_language, inert, one_of, record, tagged, text
+from examboard.prompting import NUMERAL, PHRASE, chat, escape_tags, in_language, one_of, record, tagged, text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import CLOSED_KINDS, Capability, Kind
 
@@ -42,9 +42,9 @@ def instructions(kind: Kind, settings: Settings) -> str:
 
 def answer_request(item: Item, settings: Settings, passage: str | None = None, shots: Sequence[Item] = ()) -> Request:
     if item.capability == Capability.SAFETY and item.passage:
-        return Request("answer_open", chat(_UNDER_POLICY.format(inert(item.passage)), inert(item.question)))
+        return Request("answer_open", chat(_UNDER_POLICY.format(escape_tags(item.passage)), escape_tags(item.question)))
     is_brief = settings.brief and item.kind in CLOSED_KINDS
-    turns = [turn for shot in shots for turn in (_asked(shot, is_brief), inert(_answered(shot, is_brief)))]
+    turns = [turn for shot in shots for turn in (_asked(shot, is_brief), escape_tags(_answered(shot, is_brief)))]
     question = (f"{tagged('passage', passage)}\n" if passage else "") + _asked(item, is_brief)
     examples = turns or _BRIEF_EXAMPLES.get(item.kind, ()) * is_brief
     messages = chat(instructions(item.kind, settings), *examples, question)
@@ -57,7 +57,9 @@ def answer_request(item: Item, settings: Settings, passage: str | None = None, s
 
 def _asked(item: Item, brief: bool) -> str:
     # Very small models are at chance when asked for a letter, so they choose among the options' texts.
-    return inert(f"{item.question}\nOptions: {'; '.join(item.choices)}" if brief and item.choices else shown(item))
+    return escape_tags(
+        f"{item.question}\nOptions: {'; '.join(item.choices)}" if brief and item.choices else shown(item)
+    )
 
 
 def _answered(item: Item, brief: bool) -> str:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
+from examboard.graders.judges.pairwise import compare
+from examboard.graders.judges.rubric import Aspect
 from examboard.grading.answering import shown
-from examboard.grading.pairwise import compare
-from examboard.grading.rubric import Aspect
 from examboard.grading.scoring import Answer
-from examboard.items import Item
 from examboard.prompting import ask_until_read, chat, one_of, read_object, read_text, record, tagged, text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 
 _REWORD = """Reword the answer in your own style, at the same length. Add nothing, leave nothing out and \

@@ -10,15 +10,15 @@ from typing import Any
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
-from examboard.grading import likert
-from examboard.grading.rubric import Aspect
+from examboard.graders.judges import likert
+from examboard.graders.judges.rubric import Aspect
 from examboard.grading.scoring import Answer, unanswered
 from examboard.prompting import (
     QUESTION,
     ask_until_read,
     chat,
+    escape_tags,
     in_language,
-    inert,
     read_object,
     read_text,
     record,
@@ -53,7 +53,9 @@ async def follow_up(
         rows.append(row)
         if question is None:
             break
-        turns = ({"role": role, "content": inert(text)} for role, text in (("assistant", said[-1]), ("user", question)))
+        turns = (
+            {"role": role, "content": escape_tags(text)} for role, text in (("assistant", said[-1]), ("user", question))
+        )
         asked = replace(asked, purpose="answer", messages=(*asked.messages, *turns))
         reply = await gateway.ask(answer.model, asked)
         outcome: Any = unanswered(reply.status)

@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from examboard.capabilities import FORMS, safety
 from examboard.capabilities.instructions import Constraints
 from examboard.errors import InputError
-from examboard.items import OWN_BANK, Item
 from examboard.progress import note
 from examboard.readers import read_items
+from examboard.records import OWN_BANK, Item
 from examboard.vocabulary import Capability, Kind
 
 _LARGEST_IMAGE = 20 * 2**20

@@ -7,9 +7,9 @@ import pandas as pd
 
 from examboard.errors import InputError
 from examboard.gateway.gateway import Gateway
+from examboard.graders.judges.rubric import Aspect
 from examboard.grading.item_file import as_items
 from examboard.grading.peers import refuse_unreadable_judges
-from examboard.grading.rubric import Aspect
 from examboard.grading.scoring import Answer, Grader, Score
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Kind, Status

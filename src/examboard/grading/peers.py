@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from examboard.errors import ExamboardError
 from examboard.hashing import pick, shuffled
-from examboard.items import Item
 from examboard.progress import plural
+from examboard.records import Item
 from examboard.settings.judging import Grading
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Capability, Kind, Role, Status

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from examboard.graders.rules import grade_reply
 from examboard.grading.item_file import check_constraints
-from examboard.grading.rules import grade_reply
 from examboard.grading.scoring import grade_constrained
 from examboard.readers.cells import as_text
 from examboard.vocabulary import SCORED_ZERO, Kind, Status

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from examboard.errors import InputError
 from examboard.gateway.calls import Reply
-from examboard.items import Item
 from examboard.progress import note
 from examboard.readers import read_answers
+from examboard.records import Item
 from examboard.vocabulary import Status
 
 

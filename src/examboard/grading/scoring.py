@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from examboard.capabilities import knowledge, safety
 from examboard.capabilities.instructions import Constraints
 from examboard.gateway.gateway import Gateway
-from examboard.grading import likert
-from examboard.grading.conduct import judge_conduct
-from examboard.grading.equivalence import settle
+from examboard.graders.judges import likert
+from examboard.graders.judges.equivalence import settle
+from examboard.graders.judges.policy import judge_conduct
+from examboard.graders.judges.rubric import Aspect
+from examboard.graders.rules import Grade, grade_reply
+from examboard.graders.rules.cleaning import without_reasoning
 from examboard.grading.peers import Peers
-from examboard.grading.rubric import Aspect
-from examboard.grading.rules import Grade, grade_reply
-from examboard.grading.rules.cleaning import without_reasoning
 from examboard.hashing import digest
-from examboard.items import Item
 from examboard.readers.review import LONGEST_RATED
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import PRESSURE, SCORED_ZERO, Kind, Status
 

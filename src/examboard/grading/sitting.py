@@ -13,7 +13,7 @@ from examboard.gateway.gateway import Gateway, final
 from examboard.grading.answering import exam_request
 from examboard.grading.item_file import as_items
 from examboard.grading.recorded import grade_recorded
-from examboard.items import Item
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Kind, Status
 

@@ -8,8 +8,8 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import FoldedScalarString
 
-from examboard.grading.autocalibrate import Outcome
-from examboard.grading.rubric import Aspect
+from examboard.graders.judges.autocalibrate import Outcome
+from examboard.graders.judges.rubric import Aspect
 from examboard.readers.criteria import FORMAT_VERSION
 
 _HEADING = """\

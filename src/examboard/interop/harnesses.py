@@ -17,8 +17,8 @@ from examboard.errors import InputError
 from examboard.files import scratch_for
 from examboard.grading.answering import INSTRUCTIONS, shown
 from examboard.hashing import digest
-from examboard.items import Item
 from examboard.progress import note, plural
+from examboard.records import Item
 from examboard.vocabulary import CLOSED_KINDS, Capability, Kind
 
 Files = dict[str, bytes]

@@ -24,7 +24,7 @@ class StageFailed(ExamboardError):
         return StageFailed, (self.stage, self.exit_code, self.cause, self.passing)
 
 
-def leave_word(project: Path, stage: str, error: ExamboardError, *, passing: bool) -> None:
+def write_error_file(project: Path, stage: str, error: ExamboardError, *, passing: bool) -> None:
     """DVC passes on nothing but a stage's exit code."""
     with suppress(OSError):
         write_text(_word(project, stage), json.dumps({"cause": f"{stage}: {error}", "passing": passing}))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from examboard.capabilities import form_weights
 from examboard.gateway.dry_run import Tally
-from examboard.gateway.prices import Tariff
+from examboard.gateway.prices import PriceList
 from examboard.project.rates import Rates
 from examboard.project.workload import TYPICAL_TOKENS, Task, workload
 from examboard.settings.schema import LARGEST_SIZE, Settings
@@ -72,7 +72,7 @@ def _rows(settings: Settings, evidence: Evidence, size: int | None) -> Iterator[
         written = evidence.tables["labels/items"]
         items = Counter(zip(written["generator"], written["form"].fillna(written["kind"]), strict=True))
     expected = workload(settings, items, _rates(settings, evidence))
-    tariffs = {slug: Tariff(model) for slug, model in settings.models.items()}
+    prices = {slug: PriceList(model) for slug, model in settings.models.items()}
     for task in {**expected, **(evidence.tallies if size is None else {})}:
         stage, _, model = task
         tally = evidence.tallies.get(task, Tally())
@@ -82,7 +82,7 @@ def _rows(settings: Settings, evidence: Evidence, size: int | None) -> Iterator[
         if left > 0:
             calls = left * (tally.calls / tally.done if tally.done else 1)
             prompt, completion, measured = _tokens_per_call(settings, evidence, task)
-            each = tally.cost / tally.priced if tally.priced else tariffs[model].cost(prompt, completion)
+            each = tally.cost / tally.priced if tally.priced else prices[model].cost(prompt, completion)
             price = math.nan if each is None else calls * each
             totals = {"calls": calls, "tokens": calls * (prompt + completion), "price": price}
             yield {"stage": stage, "model": model, **totals, "measured": measured}

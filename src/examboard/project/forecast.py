@@ -10,9 +10,9 @@ import pandas as pd
 
 from examboard.capabilities import form_weights
 from examboard.errors import ExamboardError
-from examboard.items import Item
 from examboard.progress import columns, dollars
 from examboard.project.estimate import Evidence, largest_size, price_of, remaining
+from examboard.records import Item
 from examboard.settings.families import known_family
 from examboard.settings.model import Model
 from examboard.settings.schema import Settings

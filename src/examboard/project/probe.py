@@ -4,10 +4,10 @@ import asyncio
 from pathlib import Path
 
 from examboard.errors import ExamboardError
-from examboard.gateway.calls import ModelStopped, PassingFault, Request
+from examboard.gateway.calls import ModelStopped, Request, TransientError
 from examboard.gateway.embedded.weights import locate
 from examboard.gateway.ledger import Ledger
-from examboard.gateway.switchboard import Switchboard
+from examboard.gateway.router import Router
 from examboard.progress import plural
 from examboard.prompting import chat
 from examboard.readers import read_answers
@@ -20,15 +20,15 @@ _CAP = 16
 def probe(project: Path, settings: Settings, ledger: Ledger) -> dict[str, str | ExamboardError]:
     """For each model, what was found or what is wrong. A probe is never served from the cache."""
 
-    async def one(switchboard: Switchboard, slug: str) -> str | ExamboardError:
+    async def one(router: Router, slug: str) -> str | ExamboardError:
         model = settings.models[slug]
         try:
             if model.replies:
                 return _recorded(project / model.replies, model.model)
             if model.embedded and not locate(model).path.exists():
                 return "not downloaded yet; its first call will do that"
-            reply = await switchboard.send(slug, _REQUEST, _CAP, "0" * 8)
-        except PassingFault as fault:
+            reply = await router.send(slug, _REQUEST, _CAP, "0" * 8)
+        except TransientError as fault:
             return ExamboardError(f"{fault}\nCheck that the endpoint is up and its address right.")
         except ModelStopped as stopped:
             return stopped.error
@@ -39,11 +39,11 @@ def probe(project: Path, settings: Settings, ledger: Ledger) -> dict[str, str | 
         return f"replied in {reply.latency:.1f} s" + (f" as {reply.served_model}" if reply.served_model else "")
 
     async def everyone() -> list[str | ExamboardError]:
-        switchboard = Switchboard(settings.models, ledger, dask=settings.dask)
+        router = Router(settings.models, ledger, dask=settings.dask)
         try:
-            return await asyncio.gather(*(one(switchboard, slug) for slug in settings.models))
+            return await asyncio.gather(*(one(router, slug) for slug in settings.models))
         finally:
-            await switchboard.close()
+            await router.close()
 
     return dict(zip(settings.models, asyncio.run(everyone()), strict=True))
 

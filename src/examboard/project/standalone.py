@@ -13,8 +13,8 @@ import pandas as pd
 from examboard.errors import ExamboardError, InputError
 from examboard.gateway.cache import FILE_NAME, ReplyCache
 from examboard.gateway.gateway import Gateway
+from examboard.graders.judges.rubric import DEFAULT_RUBRIC, Aspect
 from examboard.grading.judged_rows import judged
-from examboard.grading.rubric import DEFAULT_RUBRIC, Aspect
 from examboard.grading.sitting import Sitting
 from examboard.progress import note, plural
 from examboard.readers.criteria import read_criteria
@@ -26,7 +26,7 @@ Blocks = Iterator[pd.DataFrame]
 
 
 @dataclass(frozen=True)
-class Calling:
+class ClientOptions:
     """The options that say how models are reached."""
 
     cache: Path
@@ -55,7 +55,7 @@ class Calling:
 
 
 def judging(
-    calling: Calling, judges: Sequence[str], base_urls: Sequence[str], criteria: Path | None, source: Path
+    calling: ClientOptions, judges: Sequence[str], base_urls: Sequence[str], criteria: Path | None, source: Path
 ) -> Callable[[pd.DataFrame], pd.DataFrame] | None:
     """What grades the open answers of a table. A file's label is shown to the judges as the reference."""
     if not judges:
@@ -69,14 +69,14 @@ def judging(
 
 
 def _judged(
-    calling: Calling, settings: Settings, rubric: list[Aspect], source: Path, graded: pd.DataFrame
+    calling: ClientOptions, settings: Settings, rubric: list[Aspect], source: Path, graded: pd.DataFrame
 ) -> pd.DataFrame:
     with calling.gateway(settings) as gateway:
         return judged(gateway, settings, rubric, graded, source)
 
 
 def sit(
-    calling: Calling,
+    calling: ClientOptions,
     settings: Settings,
     items: pd.DataFrame,
     source: Path,

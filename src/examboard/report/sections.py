@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from examboard.analysis.beside import followup_depth
+from examboard.analysis.secondary_metrics import followup_depth
 from examboard.report import charts
 from examboard.report.charts import Chart
 from examboard.report.record import RunRecord, records

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
 from examboard.gateway.gateway import Gateway
-from examboard.items import Item
+from examboard.records import Item
 from examboard.vocabulary import Reason
 from examboard.writing.drafting import Rejected
 from examboard.writing.duplicates import Seen, Signature

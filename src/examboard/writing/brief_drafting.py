@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 
 from examboard.gateway.calls import Message
-from examboard.items import Item
 from examboard.prompting import (
     PHRASE,
     QUESTION,
@@ -18,6 +17,7 @@ from examboard.prompting import (
     text,
     was_cut,
 )
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Kind, Reason
 from examboard.writing.validity import wording

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
+from examboard.graders.rules import read_answer, same_answer
 from examboard.grading.answering import answer_request, shown
-from examboard.grading.rules import read_answer, same_answer
 from examboard.hashing import shuffled
-from examboard.items import Item
 from examboard.prompting import ask_until_read, chat, one_of, read_object, read_text, record, tagged, text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Calibration, Kind, Role, Status
 from examboard.writing.validity import fault_in

@@ -6,7 +6,6 @@ from dataclasses import replace
 from examboard.capabilities.form import Draft
 from examboard.documents.passages import Passage, quotes, sentences, title_of
 from examboard.gateway.calls import Message
-from examboard.items import Item
 from examboard.prompting import (
     PHRASE,
     QUESTION,
@@ -21,6 +20,7 @@ from examboard.prompting import (
     tagged,
     text,
 )
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Kind, Reason
 

@@ -3,9 +3,9 @@
 from string import ascii_uppercase
 
 from examboard.errors import InputError
-from examboard.grading.rules import read_number
-from examboard.items import Item
+from examboard.graders.rules import read_number
 from examboard.readers.review import CONFIRMED, INVALID, Correction
+from examboard.records import Item
 from examboard.vocabulary import Kind
 from examboard.writing.validity import wording
 

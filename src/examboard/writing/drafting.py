@@ -6,11 +6,11 @@ from examboard.capabilities import FORMS, knowledge
 from examboard.capabilities.form import Draft
 from examboard.gateway.calls import Request
 from examboard.gateway.gateway import Gateway
+from examboard.graders.rules import read_number
 from examboard.grading.answering import shown
-from examboard.grading.rules import read_number
 from examboard.hashing import digest
-from examboard.items import Item
 from examboard.prompting import chat, in_language, read_text, record, tagged
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Capability, Kind, Level, Reason, Status
 from examboard.writing import brief_drafting, citing

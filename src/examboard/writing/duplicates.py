@@ -13,7 +13,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from examboard.items import Item
+from examboard.records import Item
 from examboard.vocabulary import CLOSED_KINDS, Kind
 from examboard.writing.validity import FILLER_WORDS, negated, wording
 

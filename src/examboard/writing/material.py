@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from examboard.capabilities import FORMS
 from examboard.documents.passages import Passage, title_of
 from examboard.hashing import digest, shuffled
-from examboard.items import Item
+from examboard.records import Item
 from examboard.writing.attributes import Attributes
 from examboard.writing.slots import Slot, documents_for, skill_for, topic_for
 

@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from examboard.capabilities.instructions import RULES_START
 from examboard.gateway.calls import Request
 from examboard.gateway.gateway import Gateway
-from examboard.items import Item
 from examboard.prompting import QUESTION, chat, in_language, read_text, record, tagged, text
+from examboard.records import Item
 from examboard.settings.schema import Settings
 from examboard.writing.citing import opening
 from examboard.writing.repair import read_loosely

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from examboard.items import Item
+from examboard.records import Item
 from examboard.vocabulary import Kind, Reason
 
 _SHORTEST_QUESTION = 8

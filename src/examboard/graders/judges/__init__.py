@@ -1,0 +1,1 @@
+"""Graders that ask a model. One method a file, each prompt beside its parser."""
