@@ -1,8 +1,9 @@
 """The flow that builds the benchmark."""
 
+from prefect import flow
+
 from examboard.flows.artifacts import show_results
 from examboard.flows.tasks import RETRIES, RETRY_SECONDS, run_stages, sole_run
-from prefect import flow
 
 
 @flow(name="examboard-build", persist_result=False)

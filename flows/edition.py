@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from itertools import count
 
-from examboard.flows.artifacts import show_results
-from examboard.flows.tasks import RETRIES, RETRY_SECONDS, run_stages, sole_run
-from examboard.stages.releasing import release, renew
 from prefect import flow
 
 from examboard.editions.git import Git
+from examboard.flows.artifacts import show_results
+from examboard.flows.tasks import RETRIES, RETRY_SECONDS, run_stages, sole_run
+from examboard.stages.releasing import release, renew
 
 
 @flow(name="examboard-edition", persist_result=False)

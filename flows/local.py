@@ -3,11 +3,10 @@
 import os
 from pathlib import Path
 
-from examboard.stages.declared.results import REPORT_PAGE
-
 from examboard.errors import ExamboardError
 from examboard.progress import note
 from examboard.report.text import summary
+from examboard.stages.declared.results import REPORT_PAGE
 from examboard.tables import parquet
 from examboard.tables.catalogue import TABLES
 
@@ -23,8 +22,9 @@ _PREFECT_DEFAULTS = {
 def run_here(project: Path) -> None:
     for name, value in _PREFECT_DEFAULTS.items():
         os.environ.setdefault(name, value)
-    from examboard.flows.build import build
     from prefect.settings import get_current_settings
+
+    from examboard.flows.build import build
 
     server = get_current_settings().api.url
     if not server:

@@ -5,13 +5,13 @@ from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
-from examboard.flows.artifacts import show_drift
-from examboard.flows.tasks import RETRIES, RETRY_SECONDS, is_passing, sole_run
-from examboard.stages import resit
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
 from examboard.editions.edition import EditionStore
+from examboard.flows.artifacts import show_drift
+from examboard.flows.tasks import RETRIES, RETRY_SECONDS, is_passing, sole_run
+from examboard.stages import resit
 
 
 @task(name="resit", cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=is_passing)

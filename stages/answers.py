@@ -3,13 +3,12 @@
 from itertools import product
 from typing import Any
 
-from examboard.stages import inputs
-from examboard.stages.context import Outputs, Run
-from examboard.stages.desk import Desk
-
 from examboard.gateway.calls import Reply
 from examboard.grading.replies_file import replies_from_file
 from examboard.records import Item
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
+from examboard.stages.desk import Desk
 from examboard.vocabulary import Role, Status
 
 

@@ -7,10 +7,6 @@ from itertools import product
 from statistics import fmean
 from typing import Any
 
-from examboard.stages import inputs
-from examboard.stages.context import Outputs, Run
-from examboard.stages.desk import Desk
-
 from examboard.analysis.quality import measure
 from examboard.documents.embeddings import COMMIT, Embedder
 from examboard.errors import InputError
@@ -22,6 +18,9 @@ from examboard.grading.peers import Peers, essays, in_slot_order
 from examboard.grading.scoring import Answer, Grader
 from examboard.hashing import digest, pick
 from examboard.records import Item
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
+from examboard.stages.desk import Desk
 from examboard.vocabulary import CLOSED_KINDS, Kind, Role, Status
 from examboard.writing.paraphrase import reword
 

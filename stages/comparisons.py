@@ -3,9 +3,6 @@
 from itertools import combinations, groupby
 from typing import Any
 
-from examboard.stages import inputs
-from examboard.stages.context import Outputs, Run
-
 from examboard.analysis.verdicts import POINTS_FOR_A
 from examboard.graders.judges.merge_sort import ranked
 from examboard.graders.judges.pairwise import compare, markdown_marks
@@ -13,6 +10,8 @@ from examboard.grading.peers import Peers, in_slot_order, refuse_unreadable_judg
 from examboard.grading.scoring import Answer
 from examboard.hashing import shuffled
 from examboard.progress import note
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import Role
 
 _MOST_IN_ALL_PAIRS = 6

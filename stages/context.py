@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from examboard.stages.declared.stage import Stage
 
 from examboard.gateway.gateway import Gateway
 from examboard.records import Item
 from examboard.settings.schema import Settings
+from examboard.stages.declared.stage import Stage
 from examboard.tables import parquet
 from examboard.tables.catalogue import TABLES
 from examboard.tables.parquet import Rows

@@ -3,8 +3,6 @@
 import json
 from collections.abc import Sequence
 
-from examboard.stages.context import Run
-
 from examboard.documents.embeddings import Embedder
 from examboard.documents.passages import Passage
 from examboard.documents.retrieval import Retriever
@@ -13,6 +11,7 @@ from examboard.gateway.embedded.weights import cache_folder
 from examboard.grading.answering import exam_request, in_random_order
 from examboard.grading.item_file import items_in
 from examboard.records import Item
+from examboard.stages.context import Run
 from examboard.vocabulary import Capability, Status
 
 

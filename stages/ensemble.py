@@ -3,8 +3,6 @@
 from typing import Any
 
 import pandas as pd
-from examboard.stages.context import Outputs, Run
-from examboard.stages.declared import writing
 
 from examboard.analysis import drift, judges, secondary_metrics
 from examboard.analysis.benchmark import draw
@@ -16,6 +14,8 @@ from examboard.analysis.reference import compare, separability
 from examboard.analysis.relative import split_bias
 from examboard.analysis.review import powered_scores
 from examboard.settings.results import Ensemble
+from examboard.stages.context import Outputs, Run
+from examboard.stages.declared import writing
 from examboard.vocabulary import Reason
 
 _GROW = (

@@ -4,14 +4,13 @@ from collections import defaultdict
 from statistics import fmean
 from typing import Any
 
-from examboard.stages import inputs
-from examboard.stages.context import Outputs, Run
-from examboard.stages.desk import Desk
-
 from examboard.grading.followups import follow_up, got_full_marks
 from examboard.grading.peers import Peers
 from examboard.grading.scoring import Answer
 from examboard.progress import note
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
+from examboard.stages.desk import Desk
 from examboard.vocabulary import Status
 
 

@@ -1,7 +1,5 @@
 """The stages' tables, as the records that their methods take."""
 
-from examboard.stages.context import Run
-
 from examboard.documents.passages import Passage
 from examboard.graders.judges.rubric import Aspect
 from examboard.grading.peers import essays
@@ -9,6 +7,7 @@ from examboard.grading.scoring import Answer
 from examboard.progress import note
 from examboard.records import Item
 from examboard.settings.judging import OnOpenItems
+from examboard.stages.context import Run
 from examboard.vocabulary import Status
 
 

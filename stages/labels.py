@@ -3,11 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from examboard.stages.context import Outputs, Run
-
 from examboard.progress import note, plural
 from examboard.readers.review import read_corrections
 from examboard.records import Item
+from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import CLOSED_KINDS, Calibration, Reason
 from examboard.writing.calibration import Ruling, calibrate
 from examboard.writing.corrections import corrected_label

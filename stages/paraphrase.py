@@ -1,10 +1,9 @@
 """Another family rewords each question."""
 
-from examboard.stages.context import Outputs, Run
-
 from examboard.hashing import pick
 from examboard.progress import note
 from examboard.records import Item
+from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import Role
 from examboard.writing.paraphrase import Rewording, reword
 from examboard.writing.validity import wording

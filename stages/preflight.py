@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
-from examboard.stages.graph import dvc_yaml
-from examboard.stages.rehearsal import InMemoryRun, dry_run
-from examboard.stages.spending import rewrite_warning
-
 from examboard.errors import ExamboardError, InputError
 from examboard.progress import printable
 from examboard.project import forecast
 from examboard.project.probe import probe
 from examboard.project.state import open_cache, open_gateway, open_ledger
 from examboard.settings.loading import load_settings
+from examboard.stages.graph import dvc_yaml
+from examboard.stages.rehearsal import InMemoryRun, dry_run
+from examboard.stages.spending import rewrite_warning
 
 
 def check(project: Path, pilot: int | None) -> None:

@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import islice
 
-from examboard.stages import inputs
-from examboard.stages.context import Outputs, Run
-
 from examboard.capabilities import form_weights
 from examboard.grading.item_file import items_in
 from examboard.hashing import digest
 from examboard.progress import listed, note, plural
 from examboard.records import Item
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import Level
 from examboard.writing.attributes import Attributes
 from examboard.writing.banks import ATTEMPTS, Banks

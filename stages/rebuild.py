@@ -10,11 +10,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from examboard.stages.context import Locate, Run
-from examboard.stages.declared.results import REPORT
-from examboard.stages.declared.stage import Stage
-from examboard.stages.graph import STAGES
-from examboard.stages.stamp import code_digest
 
 from examboard import __version__
 from examboard.editions import hashes, inputs
@@ -24,6 +19,11 @@ from examboard.gateway.cache import FILE_NAME, ReplyCache
 from examboard.gateway.calls import Reply
 from examboard.gateway.overrides import read_overrides
 from examboard.gateway.replay import ReplayGateway
+from examboard.stages.context import Locate, Run
+from examboard.stages.declared.results import REPORT
+from examboard.stages.declared.stage import Stage
+from examboard.stages.graph import STAGES
+from examboard.stages.stamp import code_digest
 from examboard.tables.catalogue import TABLES
 from examboard.tables.parquet import to_arrow
 

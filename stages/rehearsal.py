@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-from examboard.stages.context import Locate, Run
-from examboard.stages.graph import STAGES
 
 from examboard.errors import ExamboardError
 from examboard.gateway.cache import ReplyCache
@@ -17,6 +15,8 @@ from examboard.gateway.gateway import Gateway
 from examboard.gateway.overrides import read_overrides
 from examboard.project.estimate import Evidence
 from examboard.settings.schema import Settings
+from examboard.stages.context import Locate, Run
+from examboard.stages.graph import STAGES
 from examboard.tables.catalogue import CALLING_STAGES, TABLES
 from examboard.tables.parquet import to_arrow
 

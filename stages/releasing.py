@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from examboard.stages.graph import STAGES
-from examboard.stages.stamp import digests
 from filelock import FileLock
 
 from examboard.editions import release as freezing
 from examboard.editions import renew as renewing
 from examboard.project.state import FOLDER
 from examboard.settings.loading import load_settings
+from examboard.stages.graph import STAGES
+from examboard.stages.stamp import digests
 
 
 def release(project: Path, name: str, chosen: str | None = None, why: str | None = None) -> dict[str, Any]:

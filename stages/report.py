@@ -3,13 +3,13 @@
 import json
 
 import pandas as pd
-from examboard.stages.context import Outputs, Run
-from examboard.stages.declared.results import BIAS_PLOT, REPORT, REPORT_METRICS, REPORT_PAGE, SCORES_PLOT
 
 from examboard.report.page import render_run
 from examboard.report.record import RunRecord
 from examboard.report.text import summary
 from examboard.report.usage import CALL_COLUMNS, checks_by_table, served_as, usage_by_stage
+from examboard.stages.context import Outputs, Run
+from examboard.stages.declared.results import BIAS_PLOT, REPORT, REPORT_METRICS, REPORT_PAGE, SCORES_PLOT
 
 
 def run(run: Run) -> Outputs:

@@ -6,9 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-from examboard.stages.ensemble import options_of
-from examboard.stages.rebuild import unpacked_inputs
-from examboard.stages.rehearsal import InMemoryRun
 
 from examboard.analysis.drift import changes
 from examboard.analysis.headline import headline, one_score_each
@@ -23,6 +20,9 @@ from examboard.project.state import open_cache, open_gateway, open_ledger
 from examboard.settings.loading import load_settings
 from examboard.settings.model import Model
 from examboard.settings.schema import Settings
+from examboard.stages.ensemble import options_of
+from examboard.stages.rebuild import unpacked_inputs
+from examboard.stages.rehearsal import InMemoryRun
 from examboard.vocabulary import Kind, Role
 
 

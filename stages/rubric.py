@@ -6,9 +6,6 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from examboard.stages.context import Outputs, Run
-from examboard.stages.declared.grading import CRITERIA_FILE
-
 from examboard.analysis.review import RUBRIC, part_of
 from examboard.graders.judges.autocalibrate import Outcome, Rated, Unusable, calibrate_rubric, gold_set, summary
 from examboard.graders.judges.autocalibrate.gold import Gold
@@ -18,6 +15,8 @@ from examboard.interop.criteria import criteria_text
 from examboard.progress import note, plural
 from examboard.readers.criteria import read_criteria
 from examboard.readers.review import Rating, read_sheet_ratings
+from examboard.stages.context import Outputs, Run
+from examboard.stages.declared.grading import CRITERIA_FILE
 from examboard.vocabulary import Role
 
 

@@ -3,10 +3,6 @@
 from contextlib import closing
 from pathlib import Path
 
-from examboard.stages.context import Run
-from examboard.stages.declared.results import ENSEMBLE
-from examboard.stages.graph import STAGES
-from examboard.stages.spending import left_to_pay, rewrite_warning_at
 from filelock import FileLock
 
 from examboard.editions.runs import log_run
@@ -19,6 +15,10 @@ from examboard.project.dvc_stage import write_error_file
 from examboard.project.state import FOLDER, open_cache, open_gateway, open_ledger, state_folder
 from examboard.settings.loading import load_settings
 from examboard.settings.schema import Settings
+from examboard.stages.context import Run
+from examboard.stages.declared.results import ENSEMBLE
+from examboard.stages.graph import STAGES
+from examboard.stages.spending import left_to_pay, rewrite_warning_at
 from examboard.tables.parquet import Rows
 from examboard.tables.store import Store
 

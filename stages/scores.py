@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from examboard.stages import inputs
-from examboard.stages.context import Outputs, Run
-
 from examboard.grading.peers import Peers, essays, in_slot_order, refuse_unreadable_judges
 from examboard.grading.scoring import Answer, Grader, answer_id
 from examboard.progress import note
+from examboard.stages import inputs
+from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import Capability, Kind, Status
 
 

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from examboard.stages.rehearsal import dry_run
-
 from examboard.gateway.cache import ReplyCache
 from examboard.progress import dollars, plural
 from examboard.project.estimate import Evidence, price_of, remaining
 from examboard.project.state import open_cache, recorded_calls
 from examboard.settings.schema import Settings
+from examboard.stages.rehearsal import dry_run
 
 WRITING_STAGES = ("topics", "questions", "paraphrase", "labels")
 _OPTIONAL_STAGES = {"followups", "comparisons"}

@@ -7,8 +7,6 @@ from os.path import relpath
 from pathlib import Path
 from typing import Any
 
-from examboard.stages.graph import STAGES, STAMP_FILE
-
 import examboard
 from examboard.editions.inputs import restore_inputs
 from examboard.files import write_text
@@ -21,6 +19,7 @@ from examboard.settings.families import known_family
 from examboard.settings.loading import load_settings
 from examboard.settings.paths import files_at, input_names
 from examboard.settings.schema import Settings
+from examboard.stages.graph import STAGES, STAMP_FILE
 
 FORMAT_VERSION = 1
 _RUNNER = "examboard.stages.runner"

@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Any
 
-from examboard.stages.context import Outputs, Run
-
 from examboard.documents.passages import read_folder
 from examboard.errors import ExamboardError
 from examboard.progress import note
 from examboard.readers import read_topics
 from examboard.settings.writing import BUILT_IN_TAXONOMY
+from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import Role
 from examboard.writing.attributes import Attributes, merge, propose
 from examboard.writing.difficulty import propose_difficulty

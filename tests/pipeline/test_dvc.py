@@ -14,8 +14,8 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from examboard.stages.graph import STAGES
 
+from examboard.stages.graph import STAGES
 from support.players import Player
 from support.project import CHECKOUT, PANEL, Project, activated, entry
 
@@ -127,7 +127,6 @@ def test_adding_a_candidate_makes_only_calls_about_its_answers(built, endpoint):
 
 def test_a_changed_prompt_or_optional_setting_reruns_its_stage(done, endpoint, tmp_path):
     package = shutil.copytree(CHECKOUT / "src/examboard", tmp_path / "edited/examboard")
-    shutil.copytree(CHECKOUT / "stages", package / "stages")
     prompt = package / "graders/judges/pairwise.py"
     prompt.write_text(prompt.read_text().replace("You compare", "You now compare"))
     done.set(ensemble={"method": "uniform"})
