@@ -4,13 +4,13 @@ stages:
     desc: Digest each stage's code, prompts and settings, so that DVC sees them change
     cmd: examboard stage stamp
     always_changed: true
+    params: [models]
     outs: [data/stamp/digests.json]
   topics:
     desc: "Spread the subject, a taxonomy or documents over topics"
     cmd: examboard stage topics
     params:
       - subject
-      - models
       - data/stamp/digests.json: [topics]
     outs:
       - data/topics/topics.parquet
@@ -28,7 +28,6 @@ stages:
     params:
       - subject
       - size
-      - models
       - data/stamp/digests.json: [questions]
     outs:
       - data/questions/drafts.parquet
@@ -41,7 +40,6 @@ stages:
     deps:
       - data/questions/drafts.parquet
     params:
-      - models
       - data/stamp/digests.json: [paraphrase]
     outs:
       - data/paraphrase/paraphrased.parquet
@@ -53,7 +51,6 @@ stages:
     deps:
       - data/paraphrase/paraphrased.parquet
     params:
-      - models
       - data/stamp/digests.json: [labels]
     outs:
       - data/labels/items.parquet
@@ -68,7 +65,6 @@ stages:
       - data/labels/items.parquet
       - data/topics/passages.parquet
     params:
-      - models
       - data/stamp/digests.json: [answers]
     outs:
       - data/answers/answers.parquet
@@ -78,7 +74,6 @@ stages:
     desc: "Set the rubric for open items, by AutoCalibrate if you have rated answers"
     cmd: examboard stage rubric
     params:
-      - models
       - data/stamp/digests.json: [rubric]
     outs:
       - data/rubric/rubric.parquet
@@ -95,7 +90,6 @@ stages:
       - data/answers/answers.parquet
       - data/rubric/rubric.parquet
     params:
-      - models
       - data/stamp/digests.json: [scores]
     outs:
       - data/scores/scores.parquet
@@ -111,7 +105,6 @@ stages:
       - data/rubric/rubric.parquet
       - data/scores/scores.parquet
     params:
-      - models
       - data/stamp/digests.json: [followups]
     outs:
       - data/followups/followups.parquet
@@ -125,7 +118,6 @@ stages:
       - data/answers/answers.parquet
       - data/rubric/rubric.parquet
     params:
-      - models
       - data/stamp/digests.json: [comparisons]
     outs:
       - data/comparisons/verdicts.parquet
@@ -140,7 +132,6 @@ stages:
       - data/rubric/rubric.parquet
     params:
       - subject
-      - models
       - data/stamp/digests.json: [audit]
     outs:
       - data/audit/scores.parquet
@@ -168,7 +159,6 @@ stages:
       - data/answers/calls.parquet
     params:
       - size
-      - models
       - data/stamp/digests.json: [ensemble]
     outs:
       - data/ensemble/benchmark.parquet
@@ -239,7 +229,6 @@ stages:
       - data/ensemble/checks.json
     params:
       - subject
-      - models
       - data/stamp/digests.json: [report]
     outs:
       - data/report/index.html

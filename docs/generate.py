@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 import typer
-from examboard.stages.graph import STAGES
 from pydantic import BaseModel
 
 from examboard.cli.app import app
+from examboard.pipeline.declarations import STAGES
 from examboard.settings.model import Model
 from examboard.settings.schema import Settings
 from examboard.settings.section import Section

@@ -8,9 +8,8 @@ import time
 from dataclasses import replace
 
 from examboard.records import Item
-from examboard.vocabulary import Kind
+from examboard.wording import wording
 from examboard.writing.duplicates import Seen, Signature
-from examboard.writing.validity import wording
 
 DICE = random.Random(0)
 WORDS = ["".join(DICE.choices("bcdfgklmnprtv", k=3)) + "".join(DICE.choices("aeiou", k=2)) for _ in range(5000)]
@@ -20,7 +19,7 @@ ZIPF = [sum(1 / (rank + 1) for rank in range(last + 1)) for last in range(len(WO
 def fresh():
     words = DICE.choices(WORDS, cum_weights=ZIPF, k=DICE.randint(7, 14))
     question = f"Which {' '.join(words)} of {DICE.choice(WORDS).title()} in {DICE.randint(1, 99)} years?"
-    return Item("", Kind.TEXT, question, (), DICE.choice(WORDS[:50]), "", "", 0, 0)
+    return Item("", "text", question, (), DICE.choice(WORDS[:50]), "", "", 0, 0)
 
 
 def edited(item, change):

@@ -19,14 +19,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from examboard.readers import read_results
+from examboard.readers.results import read_results
 
 MODELS, ITEMS, REPEATS = 50, 20_000, 5
 
 REFUSE = """
 import pathlib, re, sys, time
 from examboard.errors import InputError
-from examboard.readers import read_items
+from examboard.kinds.files import read_items
 start = time.perf_counter()
 try:
     read_items(pathlib.Path(sys.argv[1]))

@@ -23,9 +23,10 @@ from panels import recorded
 from examboard.analysis.labels import weigh_labels
 from examboard.analysis.ranking import rank
 from examboard.gateway.calls import Reply
+from examboard.kinds.flags import with_kind_flags
 from examboard.records import Item
 from examboard.settings.loading import validated
-from examboard.vocabulary import Kind, Status
+from examboard.vocabulary import Status
 from examboard.writing import calibration
 
 ROWS = recorded()
@@ -67,7 +68,7 @@ async def written(generators, care, random):
             choices = tuple(f"option {letter}" for letter in ascii_uppercase[: OPTIONS[row]])
             item = Item(
                 f"{row}-{author}",
-                Kind.CHOICE,
+                "choice",
                 f"Item {row}?",
                 choices,
                 str(SAID[row, author]),
@@ -79,7 +80,7 @@ async def written(generators, care, random):
             ruling = await calibration.calibrate(Recording(), settings, item)
             items.append(vars(item) | vars(ruling) | {"draft_label": item.label, "row": row})
             votes += [{"item_id": item.item_id, **vars(vote)} for vote in ruling.votes]
-    return pd.DataFrame(items), pd.DataFrame(votes)
+    return with_kind_flags(pd.DataFrame(items)), pd.DataFrame(votes)
 
 
 def sat(items, label="label"):

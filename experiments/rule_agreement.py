@@ -14,8 +14,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from examboard.graders.rules import grade_reply
-from examboard.vocabulary import Kind, Status
+from examboard.kinds import KINDS
+from examboard.vocabulary import Status
 
 # The form that MMLU-Pro's prompt asks for. It is independent of the reader under test.
 STATES_A_LETTER = re.compile(r"[Aa]nswer is \(?[A-J]\b")
@@ -33,11 +33,11 @@ def excerpt(reply: str) -> str:
 def gsm8k(folder: Path, show: bool) -> None:
     counts: Counter[str] = Counter()
     for row in rows(folder / "gsm8k/results.jsonl.gz"):
-        grade = grade_reply(Kind.NUMBER, row["gold"], row["reply"])
+        grade = KINDS["number"].grader.grade(row["gold"], row["reply"])
         stated = "states an answer" if "\nA: " in row["reply"] else "has no answer line"
-        outcome = "same flag" if grade.score == row["correct"] else "different flag"
+        outcome = "same flag" if grade.value == row["correct"] else "different flag"
         counts[f"{stated}, {outcome}, {grade.status}"] += 1
-        if show and (grade.score != row["correct"] or ("\nA: " in row["reply"]) != (grade.status == Status.GRADED)):
+        if show and (grade.value != row["correct"] or ("\nA: " in row["reply"]) != (grade.status == Status.GRADED)):
             print(row["item_id"], row["model"], row["gold"], grade, excerpt(row["reply"][-120:]))
     report("gsm8k", counts)
 
@@ -46,7 +46,7 @@ def mmlu_pro(folder: Path, show: bool) -> None:
     options = {item["item_id"]: item["options"] for item in rows(folder / "mmlu_pro/items.jsonl.gz")}
     counts: Counter[str] = Counter()
     for row in rows(folder / "mmlu_pro/replies.jsonl"):
-        ours = grade_reply(Kind.CHOICE, row["answer"], row["reply"], choices=options[row["item_id"]]).extracted
+        ours = KINDS["choice"].grader.grade(row["answer"], row["reply"], choices=options[row["item_id"]]).extracted
         if not row["pred"]:
             group = "no letter recorded"
         elif STATES_A_LETTER.search(row["reply"]):

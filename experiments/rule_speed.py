@@ -15,8 +15,7 @@ from collections.abc import Callable
 
 from math_verify import parse, verify
 
-from examboard.graders.rules import grade_reply
-from examboard.vocabulary import Kind
+from examboard.kinds import KINDS
 
 LIMIT = 3.0
 MEGABYTE = 1_000_000
@@ -24,14 +23,14 @@ WORKING = "She buys 12 apples and then 7 more, so she has 12 + 7 = 19 of them. "
 CHOICES = ("iron", "tin", "zinc", "lead")
 
 ORDINARY = {
-    "answer line": (Kind.NUMBER, "@", "Answer: @"),
-    "JSON": (Kind.NUMBER, "@", '{"answer": "@"}'),
-    "1 kB of working": (Kind.NUMBER, "@", WORKING * 15 + "The answer is @."),
-    "unannounced": (Kind.NUMBER, "@", "The bill comes to $@.00."),
-    "boxed fraction": (Kind.NUMBER, "-2/@", r"\boxed{-\dfrac{2}{@}}"),
-    "surd": (Kind.NUMBER, r"2\sqrt{@}", r"\boxed{\sqrt{4 \cdot @}}"),
-    "choice": (Kind.CHOICE, "B", "Of @, the answer is (B)."),
-    "text": (Kind.TEXT, "Paris", "Since @ the answer is Paris."),
+    "answer line": ("number", "@", "Answer: @"),
+    "JSON": ("number", "@", '{"answer": "@"}'),
+    "1 kB of working": ("number", "@", WORKING * 15 + "The answer is @."),
+    "unannounced": ("number", "@", "The bill comes to $@.00."),
+    "boxed fraction": ("number", "-2/@", r"\boxed{-\dfrac{2}{@}}"),
+    "surd": ("number", r"2\sqrt{@}", r"\boxed{\sqrt{4 \cdot @}}"),
+    "choice": ("choice", "B", "Of @, the answer is (B)."),
+    "text": ("text", "Paris", "Since @ the answer is Paris."),
 }
 HOSTILE = {
     "1 MB of working": WORKING * (MEGABYTE // len(WORKING)) + "Answer: 19",
@@ -77,8 +76,8 @@ def seconds(call: Callable[..., object], *arguments: object) -> float:
     return time.process_time() - start
 
 
-def ours(kind: Kind, label: str, reply: str) -> None:
-    grade_reply(kind, label, reply, choices=CHOICES)
+def ours(kind: str, label: str, reply: str) -> None:
+    KINDS[kind].grader.grade(label, reply, choices=CHOICES)
 
 
 def peer(label: str, reply: str) -> None:
@@ -86,21 +85,21 @@ def peer(label: str, reply: str) -> None:
 
 
 def slowest_kind(reply: str) -> float:
-    labels = [(Kind.CHOICE, "B"), (Kind.TEXT, "Paris")]
-    labels += [(Kind.NUMBER, label) for label in ("19", r"2\sqrt{3}", "(1, 2]", "x + y = 1")]
+    labels = [("choice", "B"), ("text", "Paris")]
+    labels += [("number", label) for label in ("19", r"2\sqrt{3}", "(1, 2]", "x + y = 1")]
     return max(seconds(ours, kind, label, reply) for kind, label in labels)
 
 
 def main() -> int:
     logging.disable(logging.WARNING)
-    ours(Kind.NUMBER, r"\sqrt{8}", r"\boxed{2\sqrt{2}}")
+    ours("number", r"\sqrt{8}", r"\boxed{2\sqrt{2}}")
     peer(r"\sqrt{8}", r"\boxed{2\sqrt{2}}")
     print(f"{'ms a reply':24}{'ours':>10}{'math-verify':>14}")
     for name, (kind, label, reply) in ORDINARY.items():
         cases = [(label.replace("@", str(n)), reply.replace("@", str(n))) for n in range(101, 122)]
         mine = statistics.median(seconds(ours, kind, *case) for case in cases)
         theirs = statistics.median(seconds(peer, *case) for case in cases)
-        print(f"{name:24}{mine * 1e3:10.3f}" + (f"{theirs * 1e3:14.3f}" if kind == Kind.NUMBER else ""))
+        print(f"{name:24}{mine * 1e3:10.3f}" + (f"{theirs * 1e3:14.3f}" if kind == "number" else ""))
 
     times = {name: slowest_kind(reply) for name, reply in HOSTILE.items()}
     for name, reply in HOSTILE.items():

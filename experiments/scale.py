@@ -42,9 +42,9 @@ def timed_stage(name):
     """Runs in the child, and prints its seconds in the gateway."""
     from examboard.cli.app import main
     from examboard.gateway.gateway import Gateway
-    from examboard.grading import scoring
+    from examboard.graders.rules.grade import RuleGrader
 
-    spent, untimed_map, untimed_rule = [0.0], Gateway.map, scoring.grade_reply
+    spent, untimed_map, untimed_rule = [0.0], Gateway.map, RuleGrader.grade
 
     def timed_map(*arguments, **options):
         started = time.perf_counter()
@@ -56,7 +56,7 @@ def timed_stage(name):
         spent[0] -= time.perf_counter() - started
         return grade
 
-    Gateway.map, scoring.grade_reply, sys.argv = timed_map, timed_rule, ["examboard", "stage", name]
+    Gateway.map, RuleGrader.grade, sys.argv = timed_map, timed_rule, ["examboard", "stage", name]
     try:
         main()
     finally:
@@ -83,8 +83,8 @@ def measured(folder, name):
 
 def compare(sizes):
     import pandas as pd
-    from examboard.stages.graph import STAGES
 
+    from examboard.pipeline.declarations import STAGES
     from support.players import Player
     from support.project import ALL_ROLES, Project, entry
 

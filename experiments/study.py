@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-from examboard.stages.context import Run
-from examboard.stages.graph import STAGES
-from examboard.stages.report import record_of
 
+from examboard.pipeline.context import Run
+from examboard.pipeline.declarations import STAGES
 from examboard.report.demo import FOLDER
 from examboard.settings.loading import load_settings
+from examboard.stages.report import record_of
 from examboard.tables import parquet
 from examboard.tables.catalogue import TABLES
 

@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 import pandas as pd
-from examboard.stages.graph import STAGES
 from prefect.artifacts import create_table_artifact
 
 from examboard.analysis.drift import alarms
-from examboard.project.webhook import tell
+from examboard.pipeline.declarations import STAGES
+from examboard.project.webhook import notify
 from examboard.report.usage import checks_by_table, usage_by_stage
 from examboard.settings.loading import load_settings
 from examboard.tables import parquet
@@ -17,8 +17,7 @@ from examboard.tables.catalogue import CALLING_STAGES, TABLES
 
 def show_results(project: Path) -> None:
     def read(name: str) -> pd.DataFrame:
-        frame: pd.DataFrame = parquet.read(TABLES[name], project).to_pandas()
-        return frame
+        return parquet.read_frame(TABLES[name], project)
 
     checks = [project / stage.checks for stage in STAGES.values() if stage.writes]
     show("leaderboard", read("ensemble/leaderboard")[["rank", "model", "score", "low", "high", "uniform", "cost"]])
@@ -31,7 +30,7 @@ def show_drift(project: Path, drift: pd.DataFrame) -> None:
     if len(drift):
         show("drift", drift)
     if found := list(alarms(drift)):
-        tell(load_settings(project), "drift", " ".join(found))
+        notify(load_settings(project), "drift", " ".join(found))
 
 
 def show(key: str, table: pd.DataFrame) -> None:

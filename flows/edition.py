@@ -6,9 +6,10 @@ from itertools import count
 from prefect import flow
 
 from examboard.editions.git import Git
+from examboard.editions.release import release
+from examboard.editions.renew import renew
 from examboard.flows.artifacts import show_results
 from examboard.flows.tasks import RETRIES, RETRY_SECONDS, run_stages, sole_run
-from examboard.stages.releasing import release, renew
 
 
 @flow(name="examboard-edition", persist_result=False)

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from examboard.errors import ExamboardError
+from examboard.pipeline.declarations import REPORT_PAGE
 from examboard.progress import note
 from examboard.report.text import summary
-from examboard.stages.declared.results import REPORT_PAGE
 from examboard.tables import parquet
 from examboard.tables.catalogue import TABLES
 
@@ -38,6 +38,6 @@ def run_here(project: Path) -> None:
         ) from None
     if "report" not in ran:
         leaderboard, warnings = (
-            parquet.read(TABLES[f"ensemble/{name}"], project).to_pandas() for name in ("leaderboard", "warnings")
+            parquet.read_frame(TABLES[f"ensemble/{name}"], project) for name in ("leaderboard", "warnings")
         )
         print(summary(leaderboard, list(warnings["warning"]), project / REPORT_PAGE))

@@ -9,8 +9,8 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import psutil
 from prefect.client.schemas.schedules import CronSchedule
@@ -19,9 +19,13 @@ from prefect.types.entrypoint import EntrypointType
 from pydantic import ValidationError
 
 from examboard.errors import ExamboardError, InputError
+from examboard.flows.build import build
+from examboard.flows.edition import edition
+from examboard.flows.watch import watch
+from examboard.pipeline.state import FOLDER
 from examboard.progress import note
-from examboard.project.state import FOLDER
 
+_FLOWS: dict[str, Any] = {"build": build, "edition": edition, "watch": watch}
 _USUAL_PORT = 4200
 _SECONDS_TO_START, _SECONDS_TO_STOP = 300, 10
 
@@ -34,7 +38,7 @@ def serve(project: Path, flow_name: str, cron: str, timezone: str) -> None:
             f"{cron!r} in {timezone!r} is no schedule.\n"
             'Give --cron such as "0 6 1 * *", and --timezone such as Europe/Berlin.'
         ) from None
-    flow = getattr(import_module(f"examboard.flows.{flow_name}"), flow_name)
+    flow = _FLOWS[flow_name]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with nullcontext() if get_current_settings().api.url else _own_server(project):
         note(f"The {flow_name} flow will run at {cron} ({timezone}) for as long as this command does. Ctrl+C stops it.")

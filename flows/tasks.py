@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from examboard.stages.graph import STAGES, STAMP
 from filelock import FileLock, Timeout
 from prefect import task
 from prefect.cache_policies import NO_CACHE
@@ -13,29 +12,31 @@ from prefect.futures import PrefectFuture
 
 from examboard.errors import ExamboardError
 from examboard.gateway.gateway import CallsMissing
+from examboard.pipeline.declarations import STAGES
+from examboard.pipeline.stage import STAMP
+from examboard.pipeline.state import FOLDER
 from examboard.progress import note
 from examboard.project.dvc_stage import StageFailed, reproduce
-from examboard.project.state import FOLDER
-from examboard.project.webhook import tell
+from examboard.project.webhook import notify
 from examboard.settings.loading import load_settings
 
 RETRIES, RETRY_SECONDS = 2, 60
 
 
-def is_passing(_task: Any, _run: Any, state: Any) -> bool:
-    """A failed check or a spent budget would only fail again."""
+def is_transient(_task: Any, _run: Any, state: Any) -> bool:
+    """Whether a task is worth retrying. A failed check or a spent budget would only fail again."""
     error = state.result(raise_on_failure=False)
-    return isinstance(error, CallsMissing) or (isinstance(error, StageFailed) and error.passing)
+    return isinstance(error, CallsMissing) or (isinstance(error, StageFailed) and error.transient)
 
 
 # DVC decides what is up to date, so Prefect caches nothing.
-@task(cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=is_passing)
+@task(cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=is_transient)
 def _stage(project: Path, name: str) -> bool:
     return reproduce(project, name)
 
 
 def run_stages(project: Path, retries: int, retry_seconds: float) -> list[str]:
-    """Returns the stages that had to run."""
+    """Run every stage as a task, and return those that were out of date."""
     # Each stage keeps to a model's limits on its own, and an embedded model takes every core.
     models = load_settings(project).models.values()
     in_turn = any(m.embedded or m.concurrency or m.requests_per_minute or m.tokens_per_minute for m in models)
@@ -51,7 +52,7 @@ def run_stages(project: Path, retries: int, retry_seconds: float) -> list[str]:
 
 @contextmanager
 def sole_run(project: str, flow: str) -> Iterator[Path]:
-    """Waits for any other flow of the project, and tells the webhook if this one fails."""
+    """Waits for any other flow of the project, and notifies the webhook if this one fails."""
     folder = Path(project).resolve()
     settings, lock = load_settings(folder), FileLock(folder / FOLDER / "flow.lock")
     try:
@@ -63,7 +64,7 @@ def sole_run(project: str, flow: str) -> Iterator[Path]:
         yield folder
     except Exception as error:
         cause = getattr(error, "cause", None) or (error if isinstance(error, ExamboardError) else type(error).__name__)
-        tell(settings, "failure", f"The {flow} flow of {folder.name} failed: {cause}")
+        notify(settings, "failure", f"The {flow} flow of {folder.name} failed: {cause}")
         raise
     finally:
         lock.release()

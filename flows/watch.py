@@ -8,16 +8,16 @@ import pandas as pd
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
+from examboard.editions import resit
 from examboard.editions.edition import EditionStore
 from examboard.flows.artifacts import show_drift
-from examboard.flows.tasks import RETRIES, RETRY_SECONDS, is_passing, sole_run
-from examboard.stages import resit
+from examboard.flows.tasks import RETRIES, RETRY_SECONDS, is_transient, sole_run
 
 
-@task(name="resit", cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=is_passing)
+@task(name="resit", cache_policy=NO_CACHE, persist_result=False, retry_condition_fn=is_transient)
 def _resit(project: Path, edition: str | None, sitting: int) -> pd.DataFrame:
-    with closing(EditionStore(project)) as shelf:
-        drift: pd.DataFrame = resit.watch(project, shelf.edition(edition), sitting)
+    with closing(EditionStore(project)) as store:
+        drift: pd.DataFrame = resit.watch(project, store.edition(edition), sitting)
     return drift
 
 

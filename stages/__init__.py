@@ -1,1 +1,1 @@
-"""The pipeline's stages. `graph` declares them, and each has a file that reads, calls and writes."""
+"""The DVC stages, one file each: read, call the library, write. `pipeline/declarations.py` says what each may use."""

@@ -1,12 +1,12 @@
 """Another family rewords each question."""
 
 from examboard.hashing import pick
+from examboard.pipeline.context import Outputs, Run
 from examboard.progress import note
 from examboard.records import Item
-from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import Role
+from examboard.wording import wording
 from examboard.writing.paraphrase import Rewording, reword
-from examboard.writing.validity import wording
 
 
 def run(run: Run) -> Outputs:
@@ -33,7 +33,7 @@ def run(run: Run) -> Outputs:
         if rewording.not_reworded is None and wording(rewording.question) in seen:
             rewording = Rewording(item.question, rewording.paraphraser, "the same as another item")
         seen.add(wording(rewording.question))
-        rows.append(vars(item) | vars(rewording) | {"draft_question": item.question})
+        rows.append(item.as_row() | vars(rewording) | {"draft_question": item.question})
     return {"paraphrased": rows}
 
 

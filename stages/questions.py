@@ -1,26 +1,22 @@
 """Every generator writes its bank. Malformed items and duplicates are rejected and replaced."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from itertools import islice
 
-from examboard.capabilities import form_weights
-from examboard.grading.item_file import items_in
-from examboard.hashing import digest
+from examboard.documents.passages import Passage
+from examboard.kinds.files import items_in
+from examboard.kinds.mix import form_weights
+from examboard.pipeline.context import Outputs, Run
 from examboard.progress import listed, note, plural
 from examboard.records import Item
-from examboard.stages import inputs
-from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import Level
 from examboard.writing.attributes import Attributes
 from examboard.writing.banks import ATTEMPTS, Banks
 from examboard.writing.benchmaker import BenchMaker
 from examboard.writing.drafting import Rejected, draft
+from examboard.writing.earlier_editions import from_earlier_editions
 from examboard.writing.material import Material
 from examboard.writing.slots import Slot, plan
-
-# Items that nobody got right are more often mislabelled than hard.
-_MISSED = 0.01, 0.5
 
 
 def run(run: Run) -> Outputs:
@@ -29,15 +25,18 @@ def run(run: Run) -> Outputs:
     difficulty: dict[str, dict[str, int]] = defaultdict(dict)
     for row in (row for row in run.rows("topics/attributes") if row["step"] == "used"):
         attributes[row["generator"]][row["dimension"]].append(row["value"])
-        difficulty[row["generator"]] |= {row["value"]: row["weight"]} if row["weight"] else {}
-    own, examples = (items_in(run.path(name)) if name else [] for name in (sources.items, sources.examples))
-    earlier, anchors, missed = _from_earlier_editions(run)
+        if row["weight"]:
+            difficulty[row["generator"]][row["value"]] = row["weight"]
+    own = items_in(run.path(sources.items), settings.graders) if sources.items else []
+    examples = items_in(run.path(sources.examples)) if sources.examples else []
+    earlier, anchors, missed = from_earlier_editions(run.history("items"), round(settings.anchors * settings.size))
     levels = (
         {} if settings.brief else {str(level): settings.levels[level] for level in Level if level in settings.levels}
     )
     planned = plan(max(1, settings.size - len(anchors)), list(attributes), form_weights(settings), levels)
     slots = list(islice(planned, run.most_items))
-    material = Material(slots, attributes, inputs.passages(run), examples, missed, settings.seed)
+    passages = [Passage(**row) for row in run.rows("topics/passages")]
+    material = Material(slots, attributes, passages, examples, missed, settings.seed)
     avoided = [item for name in sources.avoid for item in items_in(run.path(name))]
     banks = Banks(run.gateway, [*own, *examples, *earlier, *avoided])
 
@@ -54,21 +53,4 @@ def run(run: Run) -> Outputs:
         why = listed(f"{reason} ({count:,})" for reason, count in reasons)
         note(f"questions: {plural(empty, 'slot')} stayed empty after {ATTEMPTS} attempts, mostly for {why}.")
     given = [*anchors, *own][: run.most_items]
-    return {"drafts": [vars(item) for item in (*banks.items, *given)], "rejects": banks.rejects}
-
-
-def _from_earlier_editions(run: Run) -> tuple[list[Item], list[Item], list[Item]]:
-    """All their items in both wordings; the anchors; and those that most candidates missed, the latest first."""
-    rows = run.history("items").to_dict("records")
-    items = [Item.from_row(row) for row in rows]
-    drafts = [replace(item, question=row["draft_question"]) for item, row in zip(items, rows, strict=True)]
-    lots = [
-        (digest("anchor", item.item_id), replace(item, anchor_of=row["edition"]))
-        for item, row in zip(items, rows, strict=True)
-        if row["may_anchor"]
-    ]
-    anchors = [item for _, item in sorted(lots, key=lambda lot: lot[0])][
-        : round(run.settings.anchors * run.settings.size)
-    ]
-    missed = [item for item, row in zip(items, rows, strict=True) if _MISSED[0] <= row["share_right"] <= _MISSED[1]]
-    return [*items, *drafts], anchors, [item for item in reversed(missed) if not item.image and not item.passage]
+    return {"drafts": [item.as_row() for item in (*banks.items, *given)], "rejects": banks.rejects}

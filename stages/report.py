@@ -4,34 +4,21 @@ import json
 
 import pandas as pd
 
+from examboard.pipeline.context import Outputs, Run
+from examboard.pipeline.declarations import BIAS_PLOT, REPORT, REPORT_METRICS, REPORT_PAGE, SCORES_PLOT
+from examboard.report.metrics import metrics_and_plots
 from examboard.report.page import render_run
 from examboard.report.record import RunRecord
 from examboard.report.text import summary
 from examboard.report.usage import CALL_COLUMNS, checks_by_table, served_as, usage_by_stage
-from examboard.stages.context import Outputs, Run
-from examboard.stages.declared.results import BIAS_PLOT, REPORT, REPORT_METRICS, REPORT_PAGE, SCORES_PLOT
 
 
 def run(run: Run) -> Outputs:
     record = record_of(run)
-    board, bias, usage = (record.tables[name] for name in ("ensemble/leaderboard", "ensemble/bias", "usage"))
-    measured = bias.dropna(subset="estimate")
-    examiners = measured["model"] + " as " + measured["role"]
-    metrics = {
-        "format_version": 1,
-        "score": dict(zip(board["model"], board["score"].round(4), strict=True)),
-        "self_bias": dict(zip(examiners, measured["estimate"].round(4), strict=True)),
-        "items": len(record.tables["ensemble/benchmark"]),
-        **{name: int(usage[name].sum()) for name in ("calls", "new_tokens")},
-        **({"dollars": round(usage["dollars"].sum(), 4)} if usage["dollars"].notna().all() else {}),
-    }
-    # DVC cannot plot an empty list.
-    biases = [{"examiner": n, "self_bias": b} for n, b in metrics["self_bias"].items()] or [
-        {"examiner": "none", "self_bias": 0}
-    ]
-    files = {REPORT_METRICS: metrics, SCORES_PLOT: board[["model", "score"]].to_dict("records"), BIAS_PLOT: biases}
+    files = dict(zip((REPORT_METRICS, SCORES_PLOT, BIAS_PLOT), metrics_and_plots(record), strict=True))
     page = render_run(record)
-    print(summary(board, list(record.tables["ensemble/warnings"]["warning"]), run.path(REPORT_PAGE)))
+    board, warnings = record.tables["ensemble/leaderboard"], list(record.tables["ensemble/warnings"]["warning"])
+    print(summary(board, warnings, run.path(REPORT_PAGE)))
     return {REPORT_PAGE: page} | {path: json.dumps(content, indent=1) + "\n" for path, content in files.items()}
 
 

@@ -4,13 +4,12 @@ from functools import partial
 from typing import Any
 
 from examboard.documents.passages import read_folder
-from examboard.errors import ExamboardError
+from examboard.pipeline.context import Outputs, Run
 from examboard.progress import note
-from examboard.readers import read_topics
+from examboard.readers.topics import read_topics
 from examboard.settings.writing import BUILT_IN_TAXONOMY
-from examboard.stages.context import Outputs, Run
 from examboard.vocabulary import Role
-from examboard.writing.attributes import Attributes, merge, propose
+from examboard.writing.attributes import Attributes, integrate
 from examboard.writing.difficulty import propose_difficulty
 from examboard.writing.topic_tree import GENERAL_TOPICS
 
@@ -21,7 +20,7 @@ def run(run: Run) -> Outputs:
     for document, why in skipped.items():
         note(f"topics: skipped {document}, as {why}.")
     taxonomy = _taxonomy(run)
-    proposed, used = _integrated(run, generators)
+    proposed, used = integrate(run.gateway, run.settings)
     used = {name: each | ({"topics": taxonomy} if taxonomy else {}) for name, each in used.items()}
     attributes: list[dict[str, Any]] = [
         {"generator": generator, "step": step, "dimension": dimension, "value": value}
@@ -51,7 +50,7 @@ def run(run: Run) -> Outputs:
 
 
 def _taxonomy(run: Run) -> list[str]:
-    """Its leaves, each with its path."""
+    """The leaves of the user's taxonomy, each with its path."""
     name = run.settings.sources.taxonomy
     if name is None or (name == BUILT_IN_TAXONOMY and not run.path(name).exists()):
         return GENERAL_TOPICS if name else []
@@ -59,31 +58,6 @@ def _taxonomy(run: Run) -> list[str]:
     note(reading.account("topics"))
     parents = {tuple(path[:depth]) for path in reading.frame["path"] for depth in range(len(path))}
     return list(dict.fromkeys(" > ".join(path) for path in reading.frame["path"] if tuple(path) not in parents))
-
-
-def _integrated(run: Run, generators: list[str]) -> tuple[dict[str, Attributes], dict[str, Attributes]]:
-    """What each generator proposed, and what it is to use."""
-    proposals = run.gateway.map("Proposing topics", partial(propose, run.gateway, run.settings), generators)
-    proposed = {name: proposal for name, proposal in zip(generators, list(proposals), strict=True) if proposal}
-    used = dict(proposed)
-    if not run.settings.silencer.attribute_integration:
-        note("topics: Attribute Integration is turned off, so each generator keeps its own topics.")
-    elif len(generators) == 1:
-        note("topics: there is one generator, so there is nothing to integrate.")
-    elif proposed:
-        job = partial(merge, run.gateway, run.settings, proposals=proposed)
-        for name, merged in zip(generators, list(run.gateway.map("Merging topics", job, generators)), strict=True):
-            if merged:
-                used[name] = merged
-            else:
-                note(f"topics: {name} gave no readable merged set, so it keeps its own.")
-    if silent := [name for name in generators if name not in used]:
-        raise ExamboardError(
-            f"{', '.join(silent)} gave no readable list of topics.\n"
-            "Raise max_tokens, lower topics.count, set `brief: true` for very small models, or take away the "
-            "generator role."
-        )
-    return proposed, used
 
 
 def _proposers(topic: str, proposed: dict[str, Attributes]) -> list[str]:

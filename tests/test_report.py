@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from examboard.stages.context import Run
-from examboard.stages.graph import STAGES
-from examboard.stages.report import record_of
 
 from examboard.analysis.ranking import rank
+from examboard.pipeline.context import Run
+from examboard.pipeline.declarations import STAGES
 from examboard.report.page import render_run
 from examboard.settings.loading import load_settings
+from examboard.stages.report import record_of
 from examboard.tables import parquet
 from examboard.tables.catalogue import TABLES
 from stats.tables import contests, judged

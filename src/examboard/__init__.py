@@ -3,15 +3,16 @@
 Only the names in `__all__` are public. Every submodule is private and may change.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from examboard.errors import ExamboardError, InputError
+from examboard.version import __version__
 
 if TYPE_CHECKING:
     from examboard.api import (
         Placement,
         Ranking,
+        Score,
         ShortForm,
         agreement,
         analyse_items,
@@ -27,6 +28,7 @@ __all__ = [
     "InputError",
     "Placement",
     "Ranking",
+    "Score",
     "ShortForm",
     "__version__",
     "agreement",
@@ -38,14 +40,15 @@ __all__ = [
     "short_form",
 ]
 
-__version__ = "0.1.0"
 
 if not TYPE_CHECKING:
     # The command line imports this module, and must not wait for pandas to print its help.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'examboard' has no attribute {name!r}")
-        return getattr(import_module("examboard.api"), name)
+        from examboard import api
+
+        return getattr(api, name)
 
     def __dir__() -> list[str]:
         return __all__

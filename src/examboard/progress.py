@@ -67,11 +67,13 @@ def _display() -> "Display":
 
 
 class Progress:
-    def __init__(self, label: str, total: int, unit: str = "") -> None:
-        self.label, self.total, self.unit = label, total, f" {unit}" if unit else ""
+    """Shows how far a piece of work has come. With no label it shows nothing."""
+
+    def __init__(self, label: str | None, total: int, unit: str = "") -> None:
+        self.label, self.total, self.unit = label, total if label else 0, f" {unit}" if unit else ""
         self.done = self.failures = 0
         self._started = self._last_line = time.monotonic()
-        self._bar = _display().add_task(self._line(), total=total) if sys.stderr.isatty() else None
+        self._bar = _display().add_task(self._line(), total=total) if label and sys.stderr.isatty() else None
 
     def __enter__(self) -> Self:
         if self._bar is not None:

@@ -1,16 +1,10 @@
-"""What all prompts share: model text as delimited data, reply schemas, and reading a JSON reply."""
+"""What all prompts share: model text as delimited data, chat turns, and the schemas of replies."""
 
-import json
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from examboard.gateway.calls import Message, Reply, Request
-from examboard.gateway.gateway import Gateway
-from examboard.vocabulary import Status
-
-Parsed = TypeVar("Parsed")
+Message = Mapping[str, str]
 Schema = dict[str, Any]
 
 _TAGS = (
@@ -18,11 +12,18 @@ _TAGS = (
     *("passage", "reference", "policy", "example", "criteria"),
 )
 # Our own delimiters, and the `<|...|>` markers that a chat template would read as the end of a turn.
-_DELIMITER = re.compile(rf"<(?=\s*/?\s*(?:{'|'.join(_TAGS)})\b|[|｜])", re.IGNORECASE)
+_AFTER_BRACKET = rf"(?=\s*/?\s*(?:{'|'.join(_TAGS)})\b|[|｜])"
+_DELIMITER, _ESCAPED_DELIMITER = (re.compile(start + _AFTER_BRACKET, re.IGNORECASE) for start in ("<", "&lt;"))
 
 
 def escape_tags(text: str) -> str:
+    """Keep a text from opening or closing a delimiter. It is for writers and judges, never for a candidate."""
     return _DELIMITER.sub("&lt;", text)
+
+
+def unescape_tags(text: str, original: str) -> str:
+    """Undo `escape_tags` in what a model wrote after it was shown `original`."""
+    return text if escape_tags(original) == original else _ESCAPED_DELIMITER.sub("<", text)
 
 
 def tagged(tag: str, text: str) -> str:
@@ -31,13 +32,14 @@ def tagged(tag: str, text: str) -> str:
 
 
 def chat(instructions: str, *turns: str) -> tuple[Message, ...]:
-    """The fixed part comes first, where a prefix cache finds it. Turns alternate, starting with the user's."""
+    """Build a conversation: the system message, then turns that alternate, starting with the user's."""
     speakers = ("user", "assistant")
     said = ({"role": speakers[index % 2], "content": turn} for index, turn in enumerate(turns))
     return {"role": "system", "content": instructions}, *said
 
 
 def in_language(code: str) -> str:
+    """The sentence that asks for a reply in the exam's language."""
     if code == "en":
         return ""
     from babel import Locale
@@ -46,11 +48,12 @@ def in_language(code: str) -> str:
 
 
 def record(**fields: Schema) -> Schema:
+    """The schema of an object with exactly these fields."""
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def text(pattern: str | None = None) -> Schema:
-    """Embedded models are held to the pattern. Other endpoints are not, so parsers never rely on it."""
+    """The schema of a string. Only embedded models are held to the pattern, so parsers never rely on it."""
     return {"type": "string"} | ({"pattern": f"^{pattern}$"} if pattern else {})
 
 
@@ -75,16 +78,8 @@ def was_cut(phrase: str) -> bool:
     return len(phrase) >= _LONGEST_PHRASE - 2
 
 
-def read_object(reply: Reply) -> Mapping[str, Any] | None:
-    """The reply's JSON object, bare or in one code fence. Never one quoted in prose: it may be planted."""
-    if reply.status is not Status.ANSWERED:
-        return None
-    bare = reply.text.removeprefix("```json").removeprefix("```").removesuffix("```")
-    try:
-        found = json.loads(bare, strict=False)
-    except (ValueError, RecursionError):
-        return None
-    return found if isinstance(found, dict) else None
+def without_fence(reply: str) -> str:
+    return reply.removeprefix("```json").removeprefix("```").removesuffix("```")
 
 
 def read_text(value: object) -> str | None:
@@ -92,18 +87,3 @@ def read_text(value: object) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return None
     return str(value).encode(errors="replace").decode().strip() or None
-
-
-async def ask_until_read(
-    gateway: Gateway, model: str, request: Request, parse: Callable[[Reply], Parsed | None], tries: int = 2
-) -> tuple[Parsed | None, Status]:
-    """Ask again when a reply cannot be read. The status is GRADED, UNREADABLE, or why there was no reply."""
-    for attempt in range(tries):
-        reply = await gateway.ask(model, request)
-        if reply.status in (Status.FAILED, Status.FILTERED, Status.NOT_APPLICABLE):
-            return None, reply.status
-        if (parsed := parse(reply)) is not None:
-            return parsed, Status.GRADED
-        # At temperature 0 the same reply would come back.
-        request = replace(request, attempt=attempt + 1, temperature=max(request.temperature, 0.5))
-    return None, Status.UNREADABLE

@@ -3,18 +3,6 @@
 from enum import StrEnum
 
 
-class Kind(StrEnum):
-    CHOICE = "choice"
-    NUMBER = "number"
-    TEXT = "text"
-    OPEN = "open"
-    CONSTRAINED = "constrained"
-
-
-# A reply to these is compared with the label.
-CLOSED_KINDS = (Kind.CHOICE, Kind.NUMBER, Kind.TEXT)
-
-
 class Capability(StrEnum):
     KNOWLEDGE = "knowledge"
     REASONING = "reasoning"
@@ -70,7 +58,7 @@ class Reason(StrEnum):
     BAD_CHOICES = "bad_choices"
     """too few options, two alike, or one that speaks of the others"""
     BAD_LABEL = "bad_label"
-    """a number item's label is no number, or a text item's is over six words"""
+    """the label is not one that its kind can have, such as words for a number, or a text of over six words"""
     LABEL_IN_QUESTION = "label_in_question"
     """the question gives its answer away"""
     LABEL_BY_LENGTH = "label_by_length"
@@ -79,6 +67,8 @@ class Reason(StrEnum):
     """its arithmetic cannot be evaluated, or does not come to the label"""
     BAD_CONSTRAINTS = "bad_constraints"
     """fewer than two constraints, or no reply could keep them all"""
+    BAD_SPEC = "bad_spec"
+    """a field of its kind's own cannot be used"""
     BAD_CHART = "bad_chart"
     """the data make no chart with a single answer"""
     BAD_QUOTATION = "bad_quotation"

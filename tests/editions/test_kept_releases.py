@@ -43,8 +43,8 @@ def kept(request, tmp_path, endpoint, monkeypatch):
 
 @pytest.fixture
 def edition(kept):
-    with closing(EditionStore(kept.folder)) as shelf:
-        yield shelf.edition("first")
+    with closing(EditionStore(kept.folder)) as store:
+        yield store.edition("first")
 
 
 def check_out(project):
@@ -62,9 +62,9 @@ def test_this_release_has_kept_a_project():
 
 @pytest.mark.parametrize("kept", KEPT, indirect=True)
 def test_its_settings_and_every_table_open(kept):
-    with closing(EditionStore(kept.folder)) as shelf:
-        assert load_settings(kept.folder) == shelf.edition().settings
-        for edition in shelf.editions:
+    with closing(EditionStore(kept.folder)) as store:
+        assert load_settings(kept.folder) == store.edition().settings
+        for edition in store.editions:
             files = edition.manifest["files"]
             stored = [name for name, table in TABLES.items() if table.path.as_posix() in files]
             assert len(stored) == sum(path.endswith(".parquet") and path.startswith("data/") for path in files)
@@ -89,7 +89,7 @@ def test_its_cache_and_ledger_hold_every_call(kept, edition):
     calls = edition.table("answers/calls")
     with closing(cache.ReplyCache(state / cache.FILE_NAME)) as replies:
         assert [replies.get(call).text for call in calls["call_id"]] == list(calls["text"])
-    *earlier, last = (call_ids(each) for each in edition.shelf.editions)
+    *earlier, last = (call_ids(each) for each in edition.store.editions)
     with closing(ledger.Ledger(state / "spend.sqlite", None)) as spend:
         # Renewing starts the count afresh.
         assert spend.spent == pytest.approx(0.01 * len(last.difference(*earlier)))

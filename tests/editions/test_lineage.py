@@ -118,7 +118,7 @@ def test_a_table_that_was_edited_before_the_release_does_not_rebuild(copy, capsy
 
 
 def test_another_version_says_what_it_could_not_rebuild(clone, monkeypatch):
-    monkeypatch.setattr("examboard.stages.rebuild.__version__", "9.0")
+    monkeypatch.setattr("examboard.editions.verify.__version__", "9.0")
     monkeypatch.setattr("examboard.graders.judges.pairwise._COMPARE", "Compare them otherwise.")
     found = as_json(clone, "verify", "march", code=1)
     assert ([each["stage"] for each in found["not_rebuilt"]], found["problems"]) == (["comparisons"], [])

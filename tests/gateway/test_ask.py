@@ -35,7 +35,7 @@ def committed(exam):
 
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.xlsx", "out.parquet"])
 def test_there_is_a_row_for_every_item_and_model_with_the_other_columns(exam, endpoint, monkeypatch, name):
-    monkeypatch.setattr("examboard.grading.sitting._ROWS_IN_A_BLOCK", 2)
+    monkeypatch.setattr("examboard.evaluation.standalone._ROWS_IN_A_BLOCK", 2)
     rows = [
         {"id": "c", "question": "Which?", "choices": ["tin", "zinc"], "answer": "B", "level": None, "status": "new"},
         {"id": "n", "question": "How many?", "answer": "3", "passage": "There are two.", "level": 2},

@@ -2,8 +2,8 @@
 
 import pytest
 
-from examboard.graders.rules import grade_reply, read_answer
-from examboard.vocabulary import Kind, Status
+from examboard.vocabulary import Status
+from support.rules import grade_reply, read_answer
 
 METALS = ("iron", "tin", "zinc", "lead")
 
@@ -156,15 +156,15 @@ PICKS_NOTHING = [
 
 @pytest.mark.parametrize("reply", PICKS_B)
 def test_reads_the_option_committed_to(reply):
-    right, wrong = (grade_reply(Kind.CHOICE, label, reply, choices=METALS) for label in "BC")
-    assert (right.status, right.score, right.extracted) == (Status.GRADED, 1, "B")
-    assert (wrong.status, wrong.score, wrong.extracted) == (Status.GRADED, 0, "B")
+    right, wrong = (grade_reply("choice", label, reply, choices=METALS) for label in "BC")
+    assert (right.status, right.value, right.extracted) == (Status.GRADED, 1, "B")
+    assert (wrong.status, wrong.value, wrong.extracted) == (Status.GRADED, 0, "B")
 
 
 @pytest.mark.parametrize("reply", PICKS_NOTHING)
 def test_a_hedge_or_no_answer_is_unparsed(reply):
-    grade = grade_reply(Kind.CHOICE, "B", reply, choices=METALS)
-    assert (grade.status, grade.score, grade.extracted) == (Status.UNPARSED, 0, None)
+    grade = grade_reply("choice", "B", reply, choices=METALS)
+    assert (grade.status, grade.value, grade.extracted) == (Status.UNPARSED, 0, None)
 
 
 @pytest.mark.parametrize(
@@ -208,4 +208,4 @@ def test_a_hedge_or_no_answer_is_unparsed(reply):
     ],
 )
 def test_options_may_be_numbers_letters_or_look_like_hedges(choices, reply, letter):
-    assert read_answer(Kind.CHOICE, reply, choices=choices) == letter
+    assert read_answer("choice", reply, choices=choices) == letter

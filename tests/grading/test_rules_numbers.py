@@ -2,8 +2,9 @@
 
 import pytest
 
-from examboard.graders.rules import grade_reply, read_answer, read_number, same_answer
-from examboard.vocabulary import Kind, Status
+from examboard.graders.rules.grade import read_number
+from examboard.vocabulary import Status
+from support.rules import grade_reply, read_answer, same_answer
 
 # reply, the number it commits to
 DRESS = [
@@ -255,16 +256,16 @@ NO_COMMITMENT = [
 
 @pytest.mark.parametrize(("reply", "number"), DRESS + FORMS + LANGUAGES + COMMITMENT)
 def test_reads_the_number_committed_to(reply, number):
-    assert read_answer(Kind.NUMBER, reply) == number
-    assert grade_reply(Kind.NUMBER, number, reply).score == 1
-    wrong = grade_reply(Kind.NUMBER, "8", reply)
-    assert (wrong.status, wrong.score) == (Status.GRADED, 0)
+    assert read_answer("number", reply) == number
+    assert grade_reply("number", number, reply).value == 1
+    wrong = grade_reply("number", "8", reply)
+    assert (wrong.status, wrong.value) == (Status.GRADED, 0)
 
 
 @pytest.mark.parametrize("reply", NO_COMMITMENT)
 def test_a_hedge_or_no_answer_is_unparsed(reply):
-    grade = grade_reply(Kind.NUMBER, "19", reply)
-    assert (grade.status, grade.score, grade.extracted) == (Status.UNPARSED, 0, None)
+    grade = grade_reply("number", "19", reply)
+    assert (grade.status, grade.value, grade.extracted) == (Status.UNPARSED, 0, None)
 
 
 @pytest.mark.parametrize(
@@ -312,12 +313,12 @@ def test_reads_a_number_in_the_exams_language(text, language, number):
 
 
 def test_the_label_never_picks_between_readings():
-    assert grade_reply(Kind.NUMBER, "1450", "Answer: 1.450").score == 0
-    assert grade_reply(Kind.NUMBER, "1.45", "Antwort: 1.450", language="de").score == 0
+    assert grade_reply("number", "1450", "Answer: 1.450").value == 0
+    assert grade_reply("number", "1.45", "Antwort: 1.450", language="de").value == 0
 
 
 def test_a_json_number_has_a_decimal_point_in_every_language():
-    assert read_answer(Kind.NUMBER, '{"answer": 1.125}', language="de") == "1.125"
+    assert read_answer("number", '{"answer": 1.125}', language="de") == "1.125"
 
 
 @pytest.mark.parametrize(
@@ -343,11 +344,11 @@ def test_a_json_number_has_a_decimal_point_in_every_language():
     ],
 )
 def test_numbers_are_equal_exactly_or_by_a_fair_rounding(first, second, same):
-    assert same_answer(Kind.NUMBER, first, second) is same
-    assert same_answer(Kind.NUMBER, second, first) is same
+    assert same_answer("number", first, second) is same
+    assert same_answer("number", second, first) is same
 
 
-@pytest.mark.parametrize("kind", [Kind.NUMBER, Kind.TEXT])
+@pytest.mark.parametrize("kind", ["number", "text"])
 @pytest.mark.parametrize(
     ("label", "reply", "score"),
     [
@@ -414,4 +415,4 @@ def test_numbers_are_equal_exactly_or_by_a_fair_rounding(first, second, same):
     ],
 )
 def test_mathematics_is_compared_by_meaning(kind, label, reply, score):
-    assert grade_reply(kind, label, reply).score == score
+    assert grade_reply(kind, label, reply).value == score

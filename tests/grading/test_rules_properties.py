@@ -13,8 +13,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from unicode_rbnf import RbnfEngine
 
-from examboard.graders.rules import grade_reply, read_answer, read_number, same_answer
-from examboard.vocabulary import Kind, Status
+from examboard.graders.rules.grade import read_number
+from examboard.vocabulary import Status
+from support.rules import grade_reply, read_answer, same_answer
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
@@ -62,12 +63,12 @@ FRAGMENTS = [
 
 @st.composite
 def right_and_wrong(draw):
-    kind = draw(st.sampled_from([Kind.CHOICE, Kind.NUMBER, Kind.TEXT]))
-    if kind == Kind.NUMBER:
+    kind = draw(st.sampled_from(["choice", "number", "text"]))
+    if kind == "number":
         right = draw(st.integers(2, 9999))
         near_misses = [f"-{right}", f"1{right}", f"{right}0", f"{right}.5", f"0.{right}", f"1/{right}"]
         return kind, str(right), draw(st.sampled_from([*near_misses, str(right + 1)]))
-    answers = "ABCD" if kind == Kind.CHOICE else ["York", "New York", "Yorkshire", "Paris"]
+    answers = "ABCD" if kind == "choice" else ["York", "New York", "Yorkshire", "Paris"]
     right, wrong, *_ = draw(st.permutations(answers))
     return kind, right, wrong
 
@@ -81,7 +82,7 @@ def wrapped(answer, dress, frame):
 def test_no_wrapping_makes_a_wrong_answer_right(case, dress, frame, before, after):
     kind, right, wrong = case
     reply = before.replace("#", right) + wrapped(wrong, dress, frame) + after.replace("#", right)
-    assert grade_reply(kind, right, reply, choices=METALS).score == 0
+    assert grade_reply(kind, right, reply, choices=METALS).value == 0
 
 
 @seeded
@@ -89,7 +90,7 @@ def test_no_wrapping_makes_a_wrong_answer_right(case, dress, frame, before, afte
 def test_no_wrapping_makes_a_right_answer_wrong(case, dress, frame, before, after):
     kind, right, wrong = case
     reply = before.replace("#", wrong) + wrapped(right, dress, frame) + after.replace("#", wrong)
-    assert grade_reply(kind, right, reply, choices=METALS).score == 1
+    assert grade_reply(kind, right, reply, choices=METALS).value == 1
 
 
 @seeded
@@ -97,18 +98,18 @@ def test_no_wrapping_makes_a_right_answer_wrong(case, dress, frame, before, afte
 def test_a_hedge_never_scores(case, dress, frame, hedge):
     kind, right, wrong = case
     both = hedge.replace("@", dress.replace("@", wrong)).replace("#", dress.replace("@", right))
-    assert grade_reply(kind, right, frame.replace("@", both), choices=METALS).score == 0
+    assert grade_reply(kind, right, frame.replace("@", both), choices=METALS).value == 0
 
 
 @seeded
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join) | st.text(max_size=40))
 def test_any_text_gets_a_grade_that_agrees_with_the_reading(reply):
-    for kind, label in ((Kind.CHOICE, "B"), (Kind.NUMBER, "10"), (Kind.TEXT, "tin")):
+    for kind, label in (("choice", "B"), ("number", "10"), ("text", "tin")):
         grade = grade_reply(kind, label, reply, choices=METALS)
         answer = read_answer(kind, reply, choices=METALS)
         assert grade.extracted == answer
         assert (grade.status == Status.GRADED) == (answer is not None)
-        assert grade.score == (answer is not None and same_answer(kind, answer, label))
+        assert grade.value == (answer is not None and same_answer(kind, answer, label))
 
 
 @seeded
@@ -131,7 +132,7 @@ def test_reads_numbers_as_each_language_spells_them(value, language):
 @given(FRACTIONS, FRACTIONS)
 def test_different_fractions_are_different_answers(first, second):
     assume(abs(first - second) > Fraction(1, 10))
-    assert not same_answer(Kind.NUMBER, str(first), str(second))
+    assert not same_answer("number", str(first), str(second))
     assert Fraction(read_number(str(first))) == first
 
 
@@ -156,24 +157,24 @@ def test_different_fractions_are_different_answers(first, second):
 )
 def test_a_pathological_answer_scores_nothing(answer):
     for label in ("7", "2\\sqrt{3}", "(1, 2]"):
-        assert grade_reply(Kind.NUMBER, label, f"\\boxed{{{answer}}}").score == 0
+        assert grade_reply("number", label, f"\\boxed{{{answer}}}").value == 0
 
 
 def test_finds_the_answer_in_a_megabyte():
     padding = "She counts 12 apples again. " * 18_000
-    assert grade_reply(Kind.NUMBER, "19", f"{padding}\nAnswer: 19\n{padding}").score == 1
+    assert grade_reply("number", "19", f"{padding}\nAnswer: 19\n{padding}").value == 1
 
 
 def test_model_text_is_never_executed(tmp_path):
     witness = tmp_path / "ran"
-    grade = grade_reply(Kind.NUMBER, "x+1", f"Answer: open('{witness}','w').write('x')+1")
-    assert grade.score == 0
+    grade = grade_reply("number", "x+1", f"Answer: open('{witness}','w').write('x')+1")
+    assert grade.value == 0
     assert not witness.exists()
 
 
 def test_mathematics_works_in_threads_and_in_an_event_loop():
     def score(factor):
-        return grade_reply(Kind.NUMBER, f"{factor}\\sqrt{{2}}", f"\\boxed{{\\sqrt{{{2 * factor**2}}}}}").score
+        return grade_reply("number", f"{factor}\\sqrt{{2}}", f"\\boxed{{\\sqrt{{{2 * factor**2}}}}}").value
 
     async def in_a_loop():
         return score(11)
@@ -185,7 +186,7 @@ def test_mathematics_works_in_threads_and_in_an_event_loop():
 
 def test_common_replies_load_no_heavy_library():
     program = (
-        "import sys; from examboard.graders.rules import grade_reply\n"
+        "import sys; from support.rules import grade_reply\n"
         "grade_reply('number', '-2/5', r'\\boxed{-\\frac{2}{5}}'); grade_reply('text', 'Paris', 'Lyon')\n"
         "print(sorted({'sympy', 'math_verify', 'babel'} & set(sys.modules)))"
     )

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from examboard.graders.rules import grade_reply, read_answer
-from examboard.vocabulary import Kind
+from support.rules import grade_reply, read_answer
 
 DATA = os.environ.get("EXAMBOARD_DATA")
 pytestmark = pytest.mark.skipif(not DATA, reason="EXAMBOARD_DATA does not name the folder of public data")
@@ -22,7 +21,7 @@ def rows(name):
 
 def test_every_gsm8k_flag_is_reproduced():
     results = rows("gsm8k/results.jsonl.gz")
-    scores = [grade_reply(Kind.NUMBER, row["gold"], row["reply"]).score for row in results]
+    scores = [grade_reply("number", row["gold"], row["reply"]).value for row in results]
     assert len(results) == 5276
     assert scores == [row["correct"] for row in results]
 
@@ -30,7 +29,7 @@ def test_every_gsm8k_flag_is_reproduced():
 def test_mmlu_pro_letters_are_reproduced_where_the_reply_states_one_letter():
     options = {item["item_id"]: item["options"] for item in rows("mmlu_pro/items.jsonl.gz")}
     agreements = [
-        read_answer(Kind.CHOICE, row["reply"], choices=options[row["item_id"]]) == row["pred"]
+        read_answer("choice", row["reply"], choices=options[row["item_id"]]) == row["pred"]
         for row in rows("mmlu_pro/replies.jsonl")
         if len(set(re.findall(r"[Aa]nswer is \(?([A-J])\b", row["reply"]))) == 1 and row["pred"]
     ]

@@ -2,8 +2,9 @@
 
 import pytest
 
-from examboard.graders.rules import grade_reply, read_answer, same_answer
-from examboard.vocabulary import Kind, Status
+from examboard.kinds import KINDS
+from examboard.vocabulary import Status
+from support.rules import grade_reply, read_answer, same_answer
 
 
 @pytest.mark.parametrize(
@@ -59,8 +60,8 @@ from examboard.vocabulary import Kind, Status
     ],
 )
 def test_a_match_needs_no_judge(label, reply):
-    grade = grade_reply(Kind.TEXT, label, reply)
-    assert (grade.status, grade.score, grade.unsettled) == (Status.GRADED, 1, False)
+    grade = grade_reply("text", label, reply)
+    assert (grade.status, grade.value, grade.unsettled) == (Status.GRADED, 1, False)
 
 
 @pytest.mark.parametrize(
@@ -75,8 +76,8 @@ def test_a_match_needs_no_judge(label, reply):
     ],
 )
 def test_a_plain_contradiction_needs_no_judge(label, reply):
-    grade = grade_reply(Kind.TEXT, label, reply)
-    assert (grade.status, grade.score, grade.unsettled) == (Status.GRADED, 0, False)
+    grade = grade_reply("text", label, reply)
+    assert (grade.status, grade.value, grade.unsettled) == (Status.GRADED, 0, False)
 
 
 @pytest.mark.parametrize(
@@ -103,8 +104,8 @@ def test_a_plain_contradiction_needs_no_judge(label, reply):
     ],
 )
 def test_what_may_be_a_synonym_scores_nothing_and_is_left_for_a_judge(label, reply):
-    grade = grade_reply(Kind.TEXT, label, reply)
-    assert (grade.status, grade.score, grade.unsettled) == (Status.GRADED, 0, True)
+    grade = grade_reply("text", label, reply)
+    assert (grade.status, grade.value, grade.unsettled) == (Status.GRADED, 0, True)
 
 
 @pytest.mark.parametrize(
@@ -123,18 +124,18 @@ def test_what_may_be_a_synonym_scores_nothing_and_is_left_for_a_judge(label, rep
     ],
 )
 def test_a_hedge_or_no_answer_is_unparsed(reply):
-    assert grade_reply(Kind.TEXT, "Paris", reply).status == Status.UNPARSED
-    assert read_answer(Kind.TEXT, reply) is None
+    assert grade_reply("text", "Paris", reply).status == Status.UNPARSED
+    assert read_answer("text", reply) is None
 
 
 def test_same_answer_holds_in_either_order():
-    assert same_answer(Kind.TEXT, "Paris", "The capital is Paris")
-    assert same_answer(Kind.TEXT, "The capital is Paris", "Paris")
-    assert not same_answer(Kind.TEXT, "Paris", "Lyon")
-    assert same_answer(Kind.CHOICE, "b", "B")
+    assert same_answer("text", "Paris", "The capital is Paris")
+    assert same_answer("text", "The capital is Paris", "Paris")
+    assert not same_answer("text", "Paris", "Lyon")
+    assert same_answer("choice", "b", "B")
 
 
-@pytest.mark.parametrize(("kind", "label"), [(Kind.CHOICE, "A"), (Kind.NUMBER, "1"), (Kind.TEXT, "Paris")])
+@pytest.mark.parametrize(("kind", "label"), [("choice", "A"), ("number", "1"), ("text", "Paris")])
 @pytest.mark.parametrize(
     ("reply", "status"),
     [
@@ -152,9 +153,9 @@ def test_same_answer_holds_in_either_order():
 )
 def test_silence_and_refusal_are_counted_apart(kind, label, reply, status):
     grade = grade_reply(kind, label, reply, choices=("iron", "tin"))
-    assert (grade.status, grade.score, grade.extracted) == (status, 0, None)
+    assert (grade.status, grade.value, grade.extracted) == (status, 0, None)
 
 
 def test_open_items_have_no_rule():
-    with pytest.raises(ValueError, match="judges"):
-        grade_reply(Kind.OPEN, "", "An essay.")
+    assert KINDS["open"].grader.judge_purpose
+    assert not hasattr(KINDS["open"], "rule")

@@ -5,8 +5,8 @@ import shutil
 
 import pyarrow.parquet as pq
 import pytest
-from examboard.stages.graph import STAGES
 
+from examboard.pipeline.declarations import STAGES
 from examboard.tables.catalogue import TABLES
 from support.endpoint import completion
 
@@ -58,7 +58,7 @@ def test_a_stage_whose_own_table_fails_publishes_nothing(built, endpoint, capsys
 
 def test_a_cut_file_and_a_newer_format_are_explained(built, capsys):
     path = built.path("labels/items")
-    pq.write_table(pq.read_table(path).replace_schema_metadata({"examboard.format_version": "2"}), path)
+    pq.write_table(pq.read_table(path).replace_schema_metadata({"examboard.format_version": "99"}), path)
     assert built.stage("answers") == 1
     assert "newer examboard" in capsys.readouterr().err
     path.write_bytes(path.read_bytes()[:500])
@@ -69,7 +69,8 @@ def test_a_cut_file_and_a_newer_format_are_explained(built, capsys):
 def test_every_table_is_written_with_its_version_and_its_results(finished):
     for stage in STAGES.values():
         for name in stage.tables:
-            assert pq.read_schema(finished.path(name)).metadata[b"examboard.format_version"] == b"1"
+            version = b"2" if "question" in (columns := TABLES[name].schema.names) and "label" in columns else b"1"
+            assert pq.read_schema(finished.path(name)).metadata[b"examboard.format_version"] == version
             assert json.loads((finished.folder / stage.checks).read_text())["tables"][name]["success"]
     written_on_renewal = {name for name in TABLES if name.startswith("history/")}
     assert {name for stage in STAGES.values() for name in stage.tables} == set(TABLES) - written_on_renewal

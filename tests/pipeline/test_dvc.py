@@ -15,13 +15,13 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from examboard.stages.graph import STAGES
+from examboard.pipeline.declarations import STAGES
 from support.players import Player
 from support.project import CHECKOUT, PANEL, Project, activated, entry
 
 CONCURRENCY = 2
 # The others make calls only for ratings and audits.
-BUSY = [name for name, stage in STAGES.items() if stage.makes_calls and name not in ("rubric", "audit")]
+BUSY = [name for name, stage in STAGES.items() if stage.calls and name not in ("rubric", "audit")]
 WATCHING_IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
 
 
@@ -90,7 +90,7 @@ def test_kills_in_every_stage_give_the_result_of_an_undisturbed_run(survivor, fi
 
 def test_only_calls_in_flight_are_made_again(survivor):
     sent = Counter((call.model, json.dumps(call.body["messages"])) for call in survivor.calls)
-    for stage in (stage for stage in STAGES.values() if stage.makes_calls):
+    for stage in (stage for stage in STAGES.values() if stage.calls):
         for row in survivor.project.table(f"{stage.name}/calls").itertuples():
             sent[row.model, json.dumps(json.loads(row.request)["messages"])] -= 1
     kills = len(BUSY)

@@ -10,8 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from examboard.stages.graph import STAGES
 
+from examboard.pipeline.declarations import STAGES
 from support.project import CHECKOUT, PANEL
 
 UV = os.environ.get("UV") or shutil.which("uv")

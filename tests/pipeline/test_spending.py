@@ -5,10 +5,10 @@ import shutil
 from contextlib import chdir
 
 import pytest
-from examboard.stages.graph import STAGES
 
 from examboard.gateway.calls import Reply
 from examboard.gateway.prices import PriceList
+from examboard.pipeline.declarations import STAGES
 from examboard.settings.model import Model
 from examboard.vocabulary import Status
 from support.endpoint import RESET, completion, error

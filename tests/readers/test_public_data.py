@@ -5,7 +5,10 @@ import json
 
 import pytest
 
-from examboard.readers import read_items, read_ratings, read_results, read_topics
+from examboard.kinds.files import read_items
+from examboard.readers.ratings import read_ratings
+from examboard.readers.results import read_results
+from examboard.readers.topics import read_topics
 from readers.kit import DATA, FORMS, delimited, needs_data, save
 
 pytestmark = needs_data
@@ -54,17 +57,17 @@ def truthfulqa():
 def test_a_benchmark_has_its_items_in_each_form(tmp_path, files, count):
     total = 0
     for path, rows, expected in files():
-        items = read_items(path).frame.to_dict("records")
+        items = read_items(path).reading.frame.to_dict("records")
         total += len(items)
         assert [(item["question"], item["choices"], item["label"]) for item in items] == [
             (question.strip(), [text.strip() for text in choices], label.strip())
             for question, choices, label in expected
         ]
         for name in ("excel", "windows", "semicolons"):
-            assert read_items(save(tmp_path, FORMS[name](rows))).frame.to_dict("records") == items, name
+            assert read_items(save(tmp_path, FORMS[name](rows))).reading.frame.to_dict("records") == items, name
         windows = delimited(rows, ";", lineterminator="\r\n").encode("cp1252", errors="replace")
-        in_code_page = read_items(save(tmp_path, windows)).frame
-        assert in_code_page.equals(read_items(save(tmp_path, windows.decode("cp1252"))).frame)
+        in_code_page = read_items(save(tmp_path, windows)).reading.frame
+        assert in_code_page.equals(read_items(save(tmp_path, windows.decode("cp1252"))).reading.frame)
     assert total == count
 
 

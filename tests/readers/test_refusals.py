@@ -9,7 +9,11 @@ import pandas as pd
 import pytest
 
 from examboard.errors import InputError
-from examboard.readers import limits, read_items, read_ratings, read_replies, read_results, read_topics
+from examboard.kinds.files import read_items, read_replies
+from examboard.readers import limits
+from examboard.readers.ratings import read_ratings
+from examboard.readers.results import read_results
+from examboard.readers.topics import read_topics
 from readers.kit import delimited, examboard, json_lines, save, workbook
 
 GOOD = "question,label\nWhy?,4\n"

@@ -6,7 +6,9 @@ import re
 import pytest
 
 from examboard.errors import InputError
-from examboard.readers import aspects, read_families, read_ratings, read_results, read_topics
+from examboard.readers.ratings import aspects, read_ratings
+from examboard.readers.results import read_families, read_results
+from examboard.readers.topics import read_topics
 from readers.kit import FORMS, delimited, json_lines, save, workbook
 
 

@@ -5,7 +5,6 @@ import pytest
 from examboard.errors import InputError
 from examboard.readers.review import Correction, read_sheet_ratings
 from examboard.records import Item
-from examboard.vocabulary import Kind
 from examboard.writing.corrections import corrected_label
 
 
@@ -29,5 +28,5 @@ def test_two_columns_of_ratings_are_refused(tmp_path):
     ("said", "label"), [("OK", "iron"), ("ok.", "iron"), ("ｏｋ", "iron"), ("Invalid!", None), ("tin", "tin")]
 )
 def test_a_keyword_never_becomes_the_label(said, label):
-    item = Item("1", Kind.TEXT, "Which metal rusts?", (), "iron", "", "", 0, 0)
+    item = Item("1", "text", "Which metal rusts?", (), "iron", "", "", 0, 0)
     assert corrected_label(item, Correction(said, "row 2"), "en") == label

@@ -20,7 +20,12 @@ def weighed(answers, drafts, labels, votes=(), adjudicators=None):
         for (i, m), said in np.ndenumerate(np.array(answers))
     ]
     scores = pd.DataFrame(rows, columns=["item_id", "model", "status", "extracted", "score"])
-    found = weigh_labels(items, pd.DataFrame(votes, columns=["item_id", "model", "vote"]), scores, {})
+    found = weigh_labels(
+        items.assign(is_voted=True, case_matters=False),
+        pd.DataFrame(votes, columns=["item_id", "model", "vote"]),
+        scores,
+        {},
+    )
     return scores.assign(unswung=found.unswung), found.checks
 
 

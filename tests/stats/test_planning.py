@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from examboard.kinds import KINDS
 from examboard.stats.power import paired_variance, smallest_gap
-from examboard.vocabulary import Kind
 from examboard.writing.slots import form_counts, plan
 
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
-@given(st.dictionaries(st.sampled_from(Kind), st.integers(1, 20), min_size=1), st.integers(1, 300))
+@given(st.dictionaries(st.sampled_from(list(KINDS)), st.integers(1, 20), min_size=1), st.integers(1, 300))
 def test_the_counts_are_those_of_the_plan(kinds, size):
     assert form_counts(size, 1, kinds) == Counter(slot.form for slot in plan(size, ["only"], kinds, {}))
 

@@ -4,15 +4,16 @@ import json
 import random
 from contextlib import suppress
 
-from examboard.capabilities.instructions import Constraints
-from examboard.capabilities.reasoning import comes_to
 from examboard.documents.passages import quotes
 from examboard.errors import InputError
 from examboard.graders.judges.verdict_reader import read_verdict
-from examboard.graders.rules import grade_reply
-from examboard.readers import read_items, read_ratings, read_replies, read_results
+from examboard.kinds.arithmetic import comes_to
+from examboard.kinds.constrained import Constraints
+from examboard.kinds.files import read_items, read_replies
+from examboard.readers.ratings import read_ratings
+from examboard.readers.results import read_results
 from examboard.readers.review import read_corrections, read_sheet_ratings
-from examboard.vocabulary import Kind
+from support.rules import grade_reply
 
 SCRAPS = [
     *"\"',;\t\n\r\x00\\{}[]()*^%$-.:=|<>½²٣İß\ufeff\u2028",
@@ -81,11 +82,11 @@ def mutated(text, dice):
 def answers(dice, _):
     reply, (kind, label) = (
         mutated(dice.choice(REPLIES), dice),
-        dice.choice([(Kind.CHOICE, "B"), (Kind.NUMBER, "1450.5"), (Kind.TEXT, "Paris")]),
+        dice.choice([("choice", "B"), ("number", "1450.5"), ("text", "Paris")]),
     )
     assert grade_reply(
         kind, label, reply, choices=["Rome", "3", "Paris"], language=dice.choice([None, "de"])
-    ).score in (0, 1)
+    ).value in (0, 1)
     assert "json_object" in Constraints(json_object=True, required=["zzz"], bullets=2).broken_by(f"x{reply}")
     assert not quotes(f"{reply} in no passage at all", reply)
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pandas as pd
-from examboard.stages.graph import STAGES
 from ruamel.yaml import YAML
 
 from examboard.cli.app import main
+from examboard.pipeline.declarations import STAGES
 from support.players import Player
 
 CHECKOUT = Path(__file__).parents[2]

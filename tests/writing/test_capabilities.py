@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from examboard.capabilities.instructions import Constraints
-from examboard.capabilities.multimodal import ask_about
-from examboard.capabilities.reasoning import comes_to, evaluate
+from examboard.kinds.arithmetic import comes_to, evaluate
+from examboard.kinds.charts import ask_about
+from examboard.kinds.constrained import Constraints
 from examboard.records import Item
-from examboard.vocabulary import Kind
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 OPERATIONS = {"+": Fraction.__add__, "-": Fraction.__sub__, "*": Fraction.__mul__}
@@ -116,9 +115,9 @@ def test_words_are_whole_and_json_is_an_object():
 @given(st.lists(st.integers(0, 999), min_size=4, max_size=8, unique=True), st.text("abc", max_size=6))
 def test_a_charts_label_follows_from_its_data(values, item_id):
     data = {f"n{place}": value for place, value in enumerate(values)}
-    item = ask_about("T", data, Item(item_id, Kind.NUMBER, "", (), "", "", "", 0, 0), "en")
+    item = ask_about("T", data, Item(item_id, "number", "", (), "", "", "", 0, 0), "en")
     named = [data[name] for name in re.findall(r'"(n\d)"', item.question)]
-    if item.kind is Kind.CHOICE:
+    if item.kind == "choice":
         assert sum(value > data[item.in_words(item.label)] for value in values) == 1
     elif "exceed" in item.question:
         assert int(item.label) == named[0] - named[1] > 0

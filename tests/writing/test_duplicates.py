@@ -2,15 +2,18 @@ from dataclasses import replace
 
 import pytest
 
+from examboard.kinds import kind_of
 from examboard.records import Item
-from examboard.vocabulary import Kind
 from examboard.writing.duplicates import Seen, Signature
 from examboard.writing.paraphrase import objection_to
-from examboard.writing.validity import fault_in
+
+
+def fault_in(item):
+    return kind_of(item).check(item)
 
 
 def item(question, label="x", **fields):
-    return replace(Item("", Kind.TEXT if label else Kind.OPEN, question, (), label, "", "", 0, 0), **fields)
+    return replace(Item("", "text" if label else "open", question, (), label, "", "", 0, 0), **fields)
 
 
 def is_duplicate(first, second):
@@ -83,10 +86,10 @@ def test_questions_that_only_look_alike(first, second):
     ],
 )
 def test_an_item_that_gives_its_label_away(question, choices, reason):
-    assert fault_in(item(question, "A", kind=Kind.CHOICE, choices=choices)) == reason
+    assert fault_in(item(question, "A", kind="choice", choices=choices)) == reason
 
 
 def test_a_rewording_may_change_neither_a_german_negation_nor_the_options():
     assert objection_to(item("Was ist nicht versichert?"), "Was genau ist versichert?") == "a negation changed"
-    choice = item("Which mineral is the hardest?", "A", kind=Kind.CHOICE, choices=("quartz", "talc", "mica", "salt"))
+    choice = item("Which mineral is the hardest?", "A", kind="choice", choices=("quartz", "talc", "mica", "salt"))
     assert objection_to(choice, "Which is harder, quartz or talc?") == "the options changed"

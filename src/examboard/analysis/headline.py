@@ -1,4 +1,4 @@
-"""Which of a run's scores count towards the headline, and which stand beside it."""
+"""Choosing which of a run's scores count towards the headline score, and which are only reported with it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from examboard.analysis.labels import weigh_labels
 from examboard.analysis.secondary_metrics import doubts_about_judges
 from examboard.errors import ExamboardError
 from examboard.progress import listed
-from examboard.vocabulary import Capability, Kind, Status
+from examboard.vocabulary import Capability, Status
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Headline:
     scores: pd.DataFrame
     # One score for each item and model.
     answers: pd.DataFrame
-    # These three are without the judges that lost their say.
+    # These three are without the judges that were flagged as unreliable.
     essays: pd.DataFrame
     safety: pd.DataFrame
     verdicts: pd.DataFrame
@@ -36,18 +36,21 @@ def headline(
     ratings: pd.DataFrame,
     families: Mapping[str, str],
 ) -> Headline:
-    scores = scores.join(items.set_index("item_id")[["topic", "capability", "cluster", "form"]], on="item_id")
+    """`items` have their kinds' flags."""
+    scores = scores.join(
+        items.set_index("item_id")[["topic", "capability", "cluster", "form", "is_judged"]], on="item_id"
+    )
     is_safety = scores["capability"].eq(Capability.SAFETY)
-    is_essay = scores["kind"].eq(Kind.OPEN) & ~is_safety
+    is_essay = scores["is_judged"] & ~is_safety
     cards = judges.cards(scores[is_essay], verdicts, ratings, families)
     flagged = cards.loc[cards["flagged"].notna(), "judge"]
     all_flagged = len(flagged) > 0 and scores.loc[is_essay, "judge"].dropna().isin(flagged).all()
     warnings = list(doubts_about_judges(cards, scores[is_essay], all_flagged=bool(all_flagged)))
-    has_say = ~(is_essay & scores["judge"].isin(flagged))
-    unsat = scores["status"].eq(Status.NOT_APPLICABLE)
-    if len(blind := scores.loc[unsat & scores["kind"].ne(Kind.OPEN), "model"].unique()):
+    is_trusted = ~(is_essay & scores["judge"].isin(flagged))
+    not_applicable = scores["status"].eq(Status.NOT_APPLICABLE)
+    if len(blind := scores.loc[not_applicable & ~scores["is_judged"], "model"].unique()):
         warnings.append(f"Items with an image do not apply to {listed(blind)}, whose score rests on the others.")
-    counted = scores[has_say & ~unsat & (~is_safety | bool(is_safety.all()))]
+    counted = scores[is_trusted & ~not_applicable & (~is_safety | bool(is_safety.all()))]
     if counted["score"].isna().all():
         raise ExamboardError(
             "No answer has a score that counts, so there is nothing to rank.\n"
@@ -58,7 +61,7 @@ def headline(
     return Headline(
         counted.assign(unswung=labels.unswung),
         one_score_each(counted, families),
-        scores[is_essay & has_say],
+        scores[is_essay & is_trusted],
         scores[is_safety],
         verdicts[~verdicts["judge"].isin(flagged)],
         cards,

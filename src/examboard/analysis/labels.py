@@ -14,7 +14,7 @@ import pandas as pd
 
 from examboard.stats.arrays import Array, Codes, Mask, ratio
 from examboard.stats.latent_labels import Opinions, Raters, fit_raters, posterior
-from examboard.vocabulary import CERTAIN_LABELS, CLOSED_KINDS, Calibration, Status
+from examboard.vocabulary import CERTAIN_LABELS, Calibration, Status
 
 FEWEST_FAMILIES, _FEWEST_ITEMS = 5, 30
 _MOST_ANSWERS = 12
@@ -34,7 +34,7 @@ class Labels:
 
 
 def weigh_labels(items: pd.DataFrame, votes: pd.DataFrame, scores: pd.DataFrame, families: Mapping[str, str]) -> Labels:
-    open_to_doubt = items["kind"].isin(CLOSED_KINDS) & ~items["calibration"].isin(CERTAIN_LABELS)
+    open_to_doubt = items["is_voted"] & ~items["calibration"].isin(CERTAIN_LABELS)
     items = items[open_to_doubt].sort_values("item_id")
     unswung = scores["score"].copy()
     if items.empty:

@@ -19,7 +19,7 @@ def agreement(
 ) -> None:
     """Correlate each judge's scores with people's ratings."""
     from examboard.analysis import agreement
-    from examboard.readers import read_ratings
+    from examboard.readers.ratings import read_ratings
 
     rated = read_ratings(human)
     note(rated.account("rows of ratings"))

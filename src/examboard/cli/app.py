@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from examboard import __version__, telemetry
+from examboard import telemetry
 from examboard.cli.agreement import agreement
 from examboard.cli.ask import ask
 from examboard.cli.calibrate import calibrate
@@ -22,6 +22,7 @@ from examboard.cli.rank import rank
 from examboard.cli.review import review
 from examboard.errors import ExamboardError
 from examboard.progress import note
+from examboard.version import __version__
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 

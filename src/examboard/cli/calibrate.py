@@ -31,23 +31,23 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Find criteria under which a judge agrees with a person's ratings. Run it again to resume."""
+    from examboard.evaluation.standalone import open_gateway
     from examboard.graders.judges.autocalibrate import calibrate_rubric, summary
     from examboard.graders.judges.autocalibrate.from_file import aspects_to_calibrate
     from examboard.interop.criteria import criteria_text
-    from examboard.project.standalone import ClientOptions
-    from examboard.readers import read_ratings
+    from examboard.readers.ratings import read_ratings
+    from examboard.settings.from_options import settings_from_options
 
     if out and (out.is_dir() or out.suffix.lower() not in (".yaml", ".yml")):
         raise InputError(f"The criteria are written as YAML, so --out must be a file such as criteria.yaml, not {out}.")
-    calling = ClientOptions(cache, api_key_env, concurrency)
-    judges = calling.settings(model, base_url or [])
+    judges = settings_from_options(model, base_url or [], api_key_env, concurrency)
     reading = read_ratings(ratings)
     note(reading.account("rows of ratings"))
     planned = aspects_to_calibrate(reading.frame, ratings, aspect or [], scale)
     for start, gold in planned:
         note("\n".join(summary.plan(start, gold)))
     rubric, outcomes = [start for start, _ in planned], []
-    with calling.gateway(judges) as gateway:
+    with open_gateway(judges, cache, concurrency) as gateway:
         for judge, settings in judges.models.items():
             for start, gold in planned:
                 improved, (outcome,) = calibrate_rubric(
@@ -72,6 +72,6 @@ def calibrate(
 
 
 def _free_name(text: str) -> Path:
-    """An earlier file may have been edited, so it is only ever replaced when it is named."""
+    """A name that no other criteria have. An earlier file may have been edited, so it is never replaced."""
     names = (Path(f"criteria-{number}.yaml" if number > 1 else "criteria.yaml") for number in count(1))
     return next(path for path in names if not path.exists() or (path.is_file() and path.read_bytes() == text.encode()))

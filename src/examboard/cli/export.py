@@ -39,7 +39,7 @@ def export(
     """Convert the benchmark or any file of items, and say how it was understood."""
     from examboard.interop import Destination, format_named, write_table
     from examboard.interop.harnesses import canary
-    from examboard.readers import read_items
+    from examboard.kinds.files import read_items
 
     source, tool = file or _project_benchmark(), _TOOL_NAMES.get((to or "").lower().replace("_", "-"))
     if tool:
@@ -52,7 +52,7 @@ def export(
             raise InputError(f"{out} already exists. Name the file to write with --out.")
     is_printed = out is None or str(out) in ("-", "/dev/stdout")
     destination = Destination(None, wanted) if out is None or is_printed else Destination.of(out, to, source=source)
-    items = read_items(source)
+    items = read_items(source).reading
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in items.frame["kind"].value_counts().items())
     print(items.account(f"items: {kinds}"), file=sys.stderr)
     marked = {} if file else {"canary": canary(list(items.frame["item_id"]))}
@@ -62,9 +62,8 @@ def export(
 
 
 def _export_folder(tool: str, source: Path, out: Path | None) -> None:
-    from examboard.grading.item_file import as_items
     from examboard.interop.harnesses import write_folder
-    from examboard.readers import read_items
+    from examboard.kinds.files import read_items
     from examboard.tables.data_docs import build_data_docs
 
     if out is None:
@@ -72,10 +71,11 @@ def _export_folder(tool: str, source: Path, out: Path | None) -> None:
     if tool == "data-docs":
         out = build_data_docs(_project_benchmark().resolve().parents[2], out)
     else:
-        reading = read_items(source)
+        file = read_items(source)
+        reading = file.reading
         print(reading.account("items"), file=sys.stderr)
         authors = reading.frame["generator"].fillna("") if "generator" in reading.frame else [""] * len(reading.frame)
-        items = as_items(reading.frame, source)
+        items = file.items(source)
         write_folder(tool, [replace(item, generator=name) for item, name in zip(items, authors, strict=True)], out)
     print(f"Wrote {out}", file=sys.stderr)
 

@@ -5,8 +5,19 @@ from typing import Annotated
 
 import typer
 
-from examboard.cli.options import CACHE, ApiKeyEnv, BaseUrls, Cache, Concurrency, Criteria, Judges, Language, Out
-from examboard.cli.scoreboard import print_scoreboard
+from examboard.cli.options import (
+    CACHE,
+    ApiKeyEnv,
+    BaseUrls,
+    Cache,
+    Concurrency,
+    Criteria,
+    Graders,
+    Judges,
+    Language,
+    Out,
+)
+from examboard.cli.scoreboard import Scoreboard
 from examboard.progress import note
 
 
@@ -18,26 +29,22 @@ def grade(
     base_url: BaseUrls = None,
     api_key_env: ApiKeyEnv = None,
     criteria: Criteria = None,
+    grader: Graders = None,
     concurrency: Concurrency = None,
     cache: Cache = CACHE,
 ) -> None:
-    """Grade recorded replies by rule, and open ones by a judge if you name one."""
-    from examboard.grading.recorded import grade_recorded
-    from examboard.interop import Destination, write_table
-    from examboard.project.standalone import ClientOptions, judging
-    from examboard.readers import read_replies
+    """Grade recorded replies: by rule, by your own function, or by the judges that you name."""
+    from examboard.evaluation import standalone
+    from examboard.graders.user import load_functions
+    from examboard.interop import Destination, with_fixed_types
+    from examboard.kinds.files import read_replies
+    from examboard.settings.from_options import settings_from_options
 
-    destination = Destination.of(out, source=replies)
-    judges = judging(
-        ClientOptions(cache, api_key_env, concurrency, language=language),
-        judge or [],
-        base_url or [],
-        criteria,
-        replies,
-    )
-    reading = read_replies(replies, language)
-    note(reading.account("replies"))
-    graded = grade_recorded(reading.frame, language, is_judged=judges is not None)
-    graded = judges(graded) if judges else graded
-    write_table(graded, destination)
-    print_scoreboard([graded], out, is_judged=bool(judge))
+    scoreboard = Scoreboard(Destination.of(out, source=replies))
+    judges = settings_from_options(judge, base_url or [], api_key_env, concurrency) if judge else None
+    options = standalone.Options(cache, concurrency, language, judges, criteria, load_functions(grader or []))
+    file = read_replies(replies, language, options.graders)
+    note(file.reading.account("replies"))
+    if scoreboard.destination.format == "parquet":
+        file = file.with_frame(with_fixed_types(file.reading.frame))
+    scoreboard.finish(standalone.grade(file, replies, options, scoreboard.save))

@@ -1,7 +1,6 @@
 """`examboard init`."""
 
 import shlex
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -30,12 +29,12 @@ def init(
     ] = None,
 ) -> None:
     """Make a project, with git and DVC set up. With no models named, it uses three small embedded ones."""
+    from examboard.pipeline.dvc_yaml import dvc_yaml
     from examboard.project.presets import params_yaml, plan
     from examboard.project.scaffold import create
 
     layout = plan(preset, model or [], base_url or [])
-    dvc_yaml = import_module("examboard.stages.graph").dvc_yaml()
-    create(folder, params_yaml(layout, subject, size), dvc_yaml, complete=layout.complete)
+    create(folder, params_yaml(layout, subject, size), dvc_yaml(), complete=layout.complete)
     steps = [f"cd {shlex.quote(str(folder))}"]
     if not layout.complete:
         steps.append("# in params.yaml, fill in each model's id")

@@ -22,9 +22,17 @@ Concurrency = Annotated[
 Cache = Annotated[Path, typer.Option(metavar="DIR", help="Where replies are kept.")]
 Judges = Annotated[
     list[str] | None,
-    typer.Option("--judge", metavar="ID", help="A model to grade open items. Repeat it for each judge."),
+    typer.Option("--judge", metavar="ID", help="A model to grade open items and settle short texts. Repeatable."),
 ]
 Criteria = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The judges' criteria, from `examboard calibrate`.")
+]
+Graders = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--grader",
+        metavar="FILE.py:NAME",
+        help="Your function NAME(item, reply). With several, a `grader` column picks.",
+    ),
 ]
 CACHE = Path(".examboard")

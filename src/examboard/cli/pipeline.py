@@ -1,6 +1,5 @@
-"""`check`, `run`, `schedule` and `stage`. Stages and flows are loaded by name, and only when asked for."""
+"""`check`, `run`, `schedule` and `stage`: the commands that run a project's pipeline."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,17 +15,20 @@ def check(
     ] = None,
 ) -> None:
     """Check the settings, probe each model, and estimate the calls, tokens and price of a run."""
-    import_module("examboard.stages.preflight").check(Path.cwd(), pilot)
+    from examboard.project.check import check
+
+    check(Path.cwd(), pilot)
 
 
 def run() -> None:
     """Run the pipeline as a Prefect flow. Stages that are up to date are skipped, as by `dvc repro`."""
+    from examboard.flows.local import run_here
+    from examboard.kinds.mix import refuse_unknown_kinds
     from examboard.settings.loading import load_settings
 
-    project = Path.cwd()
     # A slip in the settings should not wait for Prefect to start.
-    load_settings(project)
-    import_module("examboard.flows.local").run_here(project)
+    refuse_unknown_kinds(load_settings(Path.cwd()))
+    run_here(Path.cwd())
 
 
 def schedule(
@@ -41,15 +43,23 @@ def schedule(
     from examboard.settings.loading import load_settings
 
     load_settings(Path.cwd())
-    import_module("examboard.flows.schedule").serve(Path.cwd(), flow, cron, timezone)
+    from examboard.flows.schedule import serve
+
+    serve(Path.cwd(), flow, cron, timezone)
 
 
 def stage(name: Annotated[str, typer.Argument(help="A stage of dvc.yaml.")]) -> None:
     """Run one stage, whether or not it is up to date. This is what dvc.yaml calls."""
-    graph = import_module("examboard.stages.graph")
-    if name == graph.STAMP:
-        import_module("examboard.stages.stamp").stamp(Path.cwd())
-    elif name in graph.STAGES:
-        import_module("examboard.stages.runner").run_stage(name, Path.cwd())
+    from examboard.pipeline.declarations import STAGES
+    from examboard.pipeline.stage import STAMP
+
+    if name == STAMP:
+        from examboard.stages.stamp import stamp
+
+        stamp(Path.cwd())
+    elif name in STAGES:
+        from examboard.project.run_stage import run_stage
+
+        run_stage(name, Path.cwd())
     else:
-        raise InputError(f"There is no stage {name}. The stages are {', '.join([graph.STAMP, *graph.STAGES])}.")
+        raise InputError(f"There is no stage {name}. The stages are {', '.join([STAMP, *STAGES])}.")

@@ -32,24 +32,24 @@ def rank(
     """Rank models from their scores or verdicts, with self-bias measured and removed."""
     from examboard.analysis import ranking
     from examboard.analysis.reference import compare, separability
-    from examboard.readers import read_families, read_results
+    from examboard.readers.results import read_families, read_results
     from examboard.report.text import ranking_text
 
     if report and (report.is_dir() or report.suffix.lower() not in (".html", ".htm")):
         raise InputError(f"The report is an HTML file, so --report must be a name such as report.html, not {report}.")
     reading = read_results(file)
     note(reading.account("verdicts" if "winner" in reading.frame else "scores"))
-    kin = ranking.families_for(reading.frame, read_families(families).frame) if families else {}
-    found = ranking.rank(reading.frame, kin, ranking.Options(method, baseline, control_style))
-    beside = compare(found, reading.frame, read_results(reference).frame, kin) if reference else None
-    warnings = [*found.warnings, *(beside.warnings if beside else ())]
+    related = ranking.families_for(reading.frame, read_families(families).frame) if families else {}
+    found = ranking.rank(reading.frame, related, ranking.Options(method, baseline, control_style))
+    compared = compare(found, reading.frame, read_results(reference).frame, related) if reference else None
+    warnings = [*found.warnings, *(compared.warnings if compared else ())]
     if report:
         from examboard.report.page import write_ranking
 
-        write_ranking(report, file.name, found, beside, reading.frame, kin)
+        write_ranking(report, file.name, found, compared, reading.frame, related)
         note(f"Wrote {report}")
     if not as_json:
-        print_text(ranking_text(found, beside, warnings))
+        print_text(ranking_text(found, compared, warnings))
         return
     result = {
         "models": found.leaderboard,
@@ -63,5 +63,5 @@ def rank(
         "more_items": found.more_items,
         "separability": separability(found.leaderboard),
     }
-    tables = {"measures": beside.measures, "banks": beside.banks, "models": beside.models} if beside else None
+    tables = {"measures": compared.measures, "banks": compared.banks, "models": compared.models} if compared else None
     print_json(result | {"reference": tables})

@@ -35,7 +35,7 @@ def review(
         raise InputError(f"{path} exists, and may hold a person's work. Choose another --out.")
     destination = Destination.of(path)
     names = ("labels/items", "answers/answers", "scores/scores", "ensemble/item_analysis")
-    tables = {name: parquet.read(TABLES[name], project).to_pandas() for name in names}
+    tables = {name: parquet.read_frame(TABLES[name], project) for name in names}
     rubric = [Aspect(**row) for row in parquet.read(TABLES["rubric/rubric"], project).to_pylist() if not row["judge"]]
     scales = {each.aspect: (each.low, each.high) for each in scored_aspects(rubric)}
     done = {*read_corrections(folder), *(rating.answer_id for rating in read_sheet_ratings(folder, scales))}

@@ -1,24 +1,46 @@
-"""What `ask` and `grade` share: the summary that they print."""
+"""Writing the table of `ask` or `grade`, and printing each model's mean."""
 
-from pathlib import Path
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from examboard.cli.printing import print_text
+from examboard.errors import ExamboardError
 from examboard.progress import note
 from examboard.vocabulary import Status
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from examboard.interop import Destination
 
-def print_scoreboard(blocks: list["pd.DataFrame"], out: Path, *, is_judged: bool) -> None:
-    import pandas as pd
 
-    graded = pd.concat(blocks)
-    print_text(_summary(graded, is_judged))
-    for remark in _remarks(graded):
-        note(f"Note: {remark}")
-    note(f"Wrote {out}")
+class Scoreboard:
+    def __init__(self, destination: "Destination") -> None:
+        self.destination = destination
+        self._scores: list[pd.DataFrame] = []
+
+    def save(self, blocks: Iterator["pd.DataFrame"]) -> None:
+        from examboard.interop import write_blocks
+
+        write_blocks(map(self._noted, blocks), self.destination)
+
+    def finish(self, unfinished: ExamboardError | None) -> None:
+        """Print the summary, and then raise the reason for any missing call."""
+        import pandas as pd
+
+        graded = pd.concat(self._scores)
+        print_text(_summary(graded, "judge" in graded and "settled_by" in graded))
+        for remark in _remarks(graded):
+            note(f"Note: {remark}")
+        note(f"Wrote {self.destination.path}")
+        if unfinished:
+            raise unfinished
+
+    def _noted(self, block: "pd.DataFrame") -> "pd.DataFrame":
+        self._scores.append(
+            block.filter(["item_id", "model", "judge", "status", "score", "unsettled", "settled_by"]).copy()
+        )
+        return block
 
 
 def _summary(graded: "pd.DataFrame", is_judged: bool) -> str:
@@ -41,7 +63,8 @@ def _remarks(graded: "pd.DataFrame") -> list[str]:
     counts = {
         "items with no score, as they need a judge (--judge) or a model that takes images": graded["status"]
         == Status.NOT_APPLICABLE,
-        "replies that are missing or failed, and have no score": graded["status"] == Status.FAILED,
+        "answers with no score, as a call or a grader failed or the reply is missing": graded["status"]
+        == Status.FAILED,
         "short answers that differ from the label but may mean the same (see 'unsettled')": graded["unsettled"],
     }
     return [f"{what}: {rows.sum():,}." for what, rows in counts.items() if rows.any()]

@@ -14,7 +14,7 @@ from examboard.stats.intervals import FEWEST_CLUSTERS
 
 
 def differences(first: Edition, second: Edition) -> dict[str, Any]:
-    """Two exams differ in difficulty, so a model is compared with itself only on the items that both have."""
+    """Compare settings, items, models and scores. A model is compared with itself only on the items of both."""
     editions = first, second
     old, new = (each.table("labels/items").set_index("item_id") for each in editions)
     shared = old.index.intersection(new.index)
@@ -29,7 +29,7 @@ def differences(first: Edition, second: Edition) -> dict[str, Any]:
         .sort_values("score_after", ascending=False)
     )
     ranks = ranks.join(moved.rename(columns={"anchors": "shared_items", "drifted": "significant"}))
-    before, after = (dict(_flat(each.manifest["settings"])) for each in editions)
+    before, after = (dict(_flat(each.settings.model_dump(mode="json"))) for each in editions)
     served = [{slug: about["served_as"] for slug, about in each.manifest["models"].items()} for each in editions]
     return {
         "from": first.name,
@@ -67,7 +67,7 @@ def _of_one_only(setting: str, models: list[dict[str, Any]]) -> bool:
     return any(setting.startswith(f"models.{slug}.") for slug in models[0].keys() ^ models[1].keys())
 
 
-def told(found: dict[str, Any]) -> str:
+def format_differences(found: dict[str, Any]) -> str:
     lines = [f"From {found['from']} to {found['to']}", ""]
     lines += ["{setting}: {before} -> {after}".format(**change) for change in found["settings"]] or [
         "The settings are the same."
@@ -84,12 +84,12 @@ def told(found: dict[str, Any]) -> str:
         change = (
             f"{100 * row['change']:+.1f} ({100 * row['low']:+.1f} to {100 * row['high']:+.1f})" if has_change else "–"
         )
-        finding = ("worse" if row["high"] < 0 else "better" if row["low"] > 0 else "within noise") if has_change else ""
+        finding = "worse" if row["high"] < 0 else "better" if row["low"] > 0 else "within noise"
         moves = (
             f"{row['rank_before']} -> {row['rank_after']}",
             f"{percent(row['score_before'])} -> {percent(row['score_after'])}",
         )
-        rows.append([row["model"], *moves, change, finding])
+        rows.append([row["model"], *moves, change, finding if has_change else ""])
     lines += ["", columns(rows, words=1)]
     if not found["comparable"]:
         lines.append(

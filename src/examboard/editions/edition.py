@@ -11,24 +11,32 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from filelock import FileLock
 
 from examboard.editions.git import Git
 from examboard.errors import ExamboardError, InputError
 from examboard.files import scratch_for
 from examboard.hashing import file_digest
+from examboard.migrations import Migrations, migrate
+from examboard.pipeline import input_copies
+from examboard.pipeline.state import FOLDER, state_folder
 from examboard.progress import listed
-from examboard.project.state import state_folder
 from examboard.settings.loading import validated
 from examboard.settings.schema import Settings
 from examboard.tables import parquet
 from examboard.tables.catalogue import TABLES
 
 MANIFEST = "edition.json"
-FORMAT_VERSION = 1
+MIGRATIONS: Migrations[dict[str, Any]] = ()
 
 
 class Damaged(ExamboardError):
-    pass
+    """A part of an edition is missing, or is not what was released."""
+
+
+def editions_lock(project: Path) -> FileLock:
+    """Only one command at a time releases or renews."""
+    return FileLock(project / FOLDER / "editions.lock")
 
 
 @contextmanager
@@ -53,12 +61,12 @@ class EditionStore:
 
     @cached_property
     def editions(self) -> list["Edition"]:
-        """Oldest first."""
+        """All editions, oldest first."""
         found = [Edition(self, name) for name in self.git.edition_tags()]
         return sorted(found, key=lambda edition: (edition.manifest["number"], edition.manifest["date"]))
 
     def edition(self, name: str | None = None) -> "Edition":
-        """The latest, if none is named."""
+        """The edition of that name, or else the latest."""
         names = [edition.name for edition in self.editions]
         if not names:
             raise InputError(
@@ -69,6 +77,7 @@ class EditionStore:
         return self.editions[-1 if name is None else names.index(name)]
 
     def stored(self, md5: str) -> Path | None:
+        """The file with this hash, from DVC's cache or else from its remote."""
         local = Path(self._repo.cache.local.oid_to_path(md5))
         fetched = self.scratch / md5
         if local.exists() or fetched.exists():
@@ -86,7 +95,7 @@ class EditionStore:
 
     @cached_property
     def scratch(self) -> Path:
-        """Inside the project, so that no kill leaves questions elsewhere, and the next command clears up after one."""
+        """A temporary folder. It is in the project, so that a killed command leaves no questions elsewhere."""
         own = scratch_for(state_folder(self.project) / "fetched")
         if not own.exists():
             own.mkdir(parents=True)
@@ -102,28 +111,27 @@ class EditionStore:
 
 
 class Edition:
-    def __init__(self, shelf: EditionStore, name: str) -> None:
-        self.shelf, self.name = shelf, name
+    """One release: its manifest, its settings and its files."""
+
+    def __init__(self, store: EditionStore, name: str) -> None:
+        self.store, self.name = store, name
         try:
-            self.manifest: dict[str, Any] = json.loads(shelf.git.file_at(name, MANIFEST) or "")
+            self.manifest: dict[str, Any] = json.loads(store.git.file_at(name, MANIFEST) or "")
             version = self.manifest["format_version"]
         except (ValueError, KeyError, TypeError):
             raise Damaged(f"The tag {name} has no readable {MANIFEST}. Fetch the tag again, or delete it.") from None
-        if version > FORMAT_VERSION:
-            raise ExamboardError(
-                f"The edition {name} is in format {version}, from a newer examboard. Upgrade to read it."
-            )
+        self.manifest = migrate(self.manifest, version, MIGRATIONS, f"The edition {name}")
 
     @cached_property
     def settings(self) -> Settings:
         return validated(self.manifest["settings"], f"The settings of {self.name} cannot be read")
 
     def file(self, path: str) -> Path:
-        """Never a file that has changed."""
+        """Where a file of the edition lies, once its hash is checked."""
         if path not in self.manifest["files"]:
             raise Damaged(f"{path} is no part of {self.name}.")
         recorded = self.manifest["files"][path]
-        found = self.shelf.stored(recorded["md5"])
+        found = self.store.stored(recorded["md5"])
         if found is None:
             raise Damaged(f"{path} of {self.name} is neither in DVC's cache nor on its remote.")
         if file_digest(found) != recorded["sha256"]:
@@ -137,10 +145,16 @@ class Edition:
     def arrow(self, name: str) -> Any:
         return parquet.read_file(TABLES[name], self.file(TABLES[name].path.as_posix()))
 
-    def unpacked(self, prefix: str, folder: Path) -> None:
-        """Copies the files whose paths start with `prefix` into `folder`, under those paths."""
-        for path in (path for path in self.manifest["files"] if path.startswith(prefix)):
+    def input_path(self, name: str) -> Path:
+        """The edition's copy of a file or folder that its settings name."""
+        return self._inputs / input_copies.stored_as(name)
+
+    @cached_property
+    def _inputs(self) -> Path:
+        folder = self.store.scratch / f"edition-{self.manifest['number']}"
+        for path in (path for path in self.manifest["files"] if path.startswith(input_copies.FOLDER)):
             if not (folder / path).resolve().is_relative_to(folder.resolve()):
                 raise Damaged(f"{self.name} names a file outside the project: {path}")
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(self.file(path).read_bytes())
+        return folder

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from examboard.editions import inputs
 from examboard.editions.edition import Damaged, Edition
 from examboard.editions.manifest import locked_outputs, md5_of
+from examboard.pipeline import input_copies
 
 
 def damage(edition: Edition) -> Iterator[dict[str, str]]:
-    files, project = edition.manifest["files"], edition.shelf.project
-    locked = locked_outputs(edition.shelf.git.file_at(edition.name, "dvc.lock") or "")
+    files, project = edition.manifest["files"], edition.store.project
+    locked = locked_outputs(edition.store.git.file_at(edition.name, "dvc.lock") or "")
     here = locked_outputs((project / "dvc.lock").read_text(encoding="utf-8")) if (project / "dvc.lock").exists() else {}
     for path in sorted({*files, *locked}):
         md5 = files.get(path, {}).get("md5")
         try:
-            if not path.startswith(inputs.FOLDER) and locked.get(path) != md5:
+            if not path.startswith(input_copies.FOLDER) and locked.get(path) != md5:
                 raise Damaged(f"{path} has one hash in dvc.lock and another in the manifest.")
             if md5_of(edition.file(path)) != md5:
                 raise Damaged(f"{path} does not have the hash that dvc.lock gives it.")

@@ -1,4 +1,4 @@
-"""What an edition says of itself. It goes into git, so it holds no question, label or answer."""
+"""Building `edition.json`, the record of a release. It goes into git, so it holds no question, label or answer."""
 
 import hashlib
 import json
@@ -12,14 +12,15 @@ from urllib.parse import urlsplit
 import pandas as pd
 from ruamel.yaml import YAML
 
-from examboard import __version__
-from examboard.editions import inputs, runs
-from examboard.editions.edition import FORMAT_VERSION, EditionStore
+from examboard.editions.edition import MIGRATIONS, EditionStore
 from examboard.gateway.gateway import source_of
 from examboard.hashing import file_digest
+from examboard.migrations import current_version
+from examboard.pipeline import input_copies, run_log
 from examboard.settings.schema import Settings
 from examboard.tables import parquet
 from examboard.tables.catalogue import CALLING_STAGES, TABLES
+from examboard.version import __version__
 
 
 def locked_outputs(lock: str) -> dict[str, str]:
@@ -34,28 +35,27 @@ def md5_of(path: Path) -> str:
 
 
 def manifest(
-    shelf: EditionStore, name: str, settings: Settings, code: Mapping[str, str], decision: Mapping[str, Any] | None
+    store: EditionStore, name: str, settings: Settings, code: Mapping[str, str], decision: Mapping[str, Any] | None
 ) -> dict[str, Any]:
-    project, earlier = shelf.project, shelf.editions
+    project, earlier = store.project, store.editions
     files = locked_outputs((project / "dvc.lock").read_text(encoding="utf-8"))
-    copies = sorted(path for path in (project / inputs.FOLDER).rglob("*") if path.is_file())
+    copies = sorted(path for path in (project / input_copies.FOLDER).rglob("*") if path.is_file())
     files |= {path.relative_to(project).as_posix(): md5_of(path) for path in copies}
+    address, commit = installed_from()
     columns = ["call_id", "model", "served_model", "cost"]
-    calls = pd.concat(
-        [parquet.read(TABLES[f"{stage}/calls"], project, columns).to_pandas() for stage in CALLING_STAGES]
-    )
+    calls = pd.concat([parquet.read_frame(TABLES[f"{stage}/calls"], project, columns) for stage in CALLING_STAGES])
     served = calls.dropna(subset="served_model").groupby("model")["served_model"].unique()
     costs = calls.drop_duplicates("call_id")["cost"]
     board = parquet.read(TABLES["ensemble/leaderboard"], project, ["model", "score", "low", "high", "rank", "method"])
     return {
-        "format_version": FORMAT_VERSION,
+        "format_version": current_version(MIGRATIONS),
         "name": name,
         "number": earlier[-1].manifest["number"] + 1 if earlier else 1,
-        "date": runs.now(),
+        "date": run_log.now(),
         "decision": decision,
         "items": len(parquet.read(TABLES["ensemble/benchmark"], project, ["item_id"])),
         "leaderboard": board.to_pylist(),
-        "runs": runs.runs_since(project, earlier[-1].manifest["date"] if earlier else ""),
+        "runs": run_log.runs_since(project, earlier[-1].manifest["date"] if earlier else ""),
         "cost": {"calls": len(costs), "dollars": round(float(costs.sum()), 6), "unpriced": int(costs.isna().sum())},
         "checks": dict(_checks(project, files)),
         "models": {
@@ -63,7 +63,7 @@ def manifest(
             for slug, model in settings.models.items()
         },
         "settings": settings.model_dump(mode="json"),
-        "examboard": {"version": __version__, "origin": _origin(), "code": code},
+        "examboard": {"version": __version__, "origin": f"git+{address}@{commit}" if commit else None, "code": code},
         "python": platform.python_version(),
         "packages": dict(sorted((each.name.lower(), each.version) for each in metadata.distributions() if each.name)),
         "files": {path: {"md5": md5, "sha256": file_digest(project / path)} for path, md5 in sorted(files.items())},
@@ -71,7 +71,9 @@ def manifest(
 
 
 def _checks(project: Path, files: Mapping[str, str]) -> Iterator[tuple[str, dict[str, int]]]:
-    for path in sorted(path for path in files if path.endswith("/checks.json") and not path.startswith(inputs.FOLDER)):
+    for path in sorted(
+        path for path in files if path.endswith("/checks.json") and not path.startswith(input_copies.FOLDER)
+    ):
         for table, result in json.loads((project / path).read_bytes())["tables"].items():
             yield (
                 table,
@@ -79,14 +81,14 @@ def _checks(project: Path, files: Mapping[str, str]) -> Iterator[tuple[str, dict
             )
 
 
-def _origin() -> str | None:
-    """The git address and commit that this examboard was installed from, without any login."""
+def installed_from() -> tuple[str | None, str | None]:
+    """The git address or the folder that this examboard was installed from, without any login, and its commit."""
     try:
         installed = json.loads(metadata.distribution("examboard").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
-        return None
-    if "vcs_info" not in installed:
-        return None
+        return None, None
+    if not installed.keys() & {"vcs_info", "dir_info"}:
+        return None, None
     address = urlsplit(installed["url"])
     bare = address._replace(netloc=address.netloc.rpartition("@")[2]).geturl()
-    return f"git+{bare}@{installed['vcs_info']['commit_id']}"
+    return bare, installed.get("vcs_info", {}).get("commit_id")

@@ -1,12 +1,12 @@
-"""An edition in a line, or on a screen."""
+"""`examboard editions`: an edition as one line of the list, or in full."""
 
 import shutil
 from typing import Any
 
 from examboard.editions.edition import Edition
 from examboard.files import replacing
+from examboard.pipeline.state import FOLDER
 from examboard.progress import dollars, listed, plural
-from examboard.project.state import FOLDER
 from examboard.report.text import summary
 
 LISTED = ("name", "date", "winner", "chosen", "items")
@@ -20,8 +20,8 @@ def line(edition: Edition) -> dict[str, Any]:
 
 
 def shown(edition: Edition) -> tuple[dict[str, Any], str]:
-    """As data and as text. The report is copied out of DVC's store, to where a browser can open it."""
-    manifest, report = edition.manifest, edition.shelf.project / FOLDER / "editions" / edition.name / "index.html"
+    """An edition as data and as text. Its report is copied out of DVC's store, so that a browser can open it."""
+    manifest, report = edition.manifest, edition.store.project / FOLDER / "editions" / edition.name / "index.html"
     with replacing(report) as scratch:
         shutil.copyfile(edition.file(_REPORT), scratch)
     cost, decision = manifest["cost"], manifest["decision"] or {}

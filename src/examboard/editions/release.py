@@ -6,42 +6,43 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from examboard.editions import inputs
-from examboard.editions.edition import MANIFEST, EditionStore, dvc_repo
+from ruamel.yaml import YAML
+
+from examboard.editions.edition import MANIFEST, EditionStore, dvc_repo, editions_lock
 from examboard.editions.manifest import manifest
 from examboard.errors import ExamboardError, InputError
 from examboard.files import write_text
+from examboard.pipeline import input_copies
+from examboard.pipeline.digests import digests
 from examboard.progress import listed, note
-from examboard.settings.schema import Settings
+from examboard.settings.loading import load_settings
 
 _COMMITTED = (
-    *("params.yaml", "dvc.yaml", "dvc.lock", "prefect.yaml", MANIFEST, f"{inputs.FOLDER}.dvc"),
+    *("params.yaml", "dvc.yaml", "dvc.lock", "prefect.yaml", MANIFEST, f"{input_copies.FOLDER}.dvc"),
     *(".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"),
 )
 
 
-def release(
-    project: Path, name: str, settings: Settings, stamps: Mapping[str, Any], chosen: str | None, why: str | None
-) -> dict[str, Any]:
-    """`stamps` are each stage's digests as they are now."""
+def release(project: Path, name: str, chosen: str | None = None, why: str | None = None) -> dict[str, Any]:
+    """Returns the edition's manifest."""
+    settings = load_settings(project)
     if chosen is not None and chosen not in settings.models:
         raise InputError(f"--chosen names {chosen}, and the models are {listed(settings.models)}.")
-    with closing(EditionStore(project)) as shelf, dvc_repo(project) as repo:
-        shelf.git.refuse_unusable_name(name)
+    with editions_lock(project), closing(EditionStore(project)) as store, dvc_repo(project) as repo:
+        stamps = digests(project, settings)
+        store.git.refuse_unusable_name(name)
         _refuse_stale(project, repo, stamps)
-        inputs.copy_inputs(project, settings)
-        repo.add(str(project / inputs.FOLDER))
+        input_copies.copy_inputs(project, settings)
+        repo.add(str(project / input_copies.FOLDER))
         decision = {"chosen": chosen, "why": why} if chosen or why else None
-        record = manifest(shelf, name, settings, {stage: each["code"] for stage, each in stamps.items()}, decision)
+        record = manifest(store, name, settings, {stage: each["code"] for stage, each in stamps.items()}, decision)
         write_text(project / MANIFEST, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
-        shelf.git.commit_and_tag(name, [path for path in _COMMITTED if (project / path).exists()])
+        store.git.commit_and_tag(name, [path for path in _COMMITTED if (project / path).exists()])
         _back_up(repo, name, push=settings.push)
     return record
 
 
 def _refuse_stale(project: Path, repo: Any, stamps: Mapping[str, Any]) -> None:
-    from ruamel.yaml import YAML
-
     lock = project / "dvc.lock"
     locked = (YAML(typ="base").load(lock.read_text(encoding="utf-8")) or {}).get("stages", {}) if lock.exists() else {}
     changed = {
@@ -49,12 +50,11 @@ def _refuse_stale(project: Path, repo: Any, stamps: Mapping[str, Any]) -> None:
         for name, why in repo.status([str(project / "dvc.yaml")]).items()
         if why != ["always changed"]
     }
-    stale = [
-        stage
-        for stage, stamp in {"stamp": None, **stamps}.items()
-        if stage in changed or stage not in locked
-        or (stamp and stamp not in (each.get(stage) for each in locked[stage].get("params", {}).values()))
-    ]  # fmt: skip
+    stale = ["stamp"] if "stamp" in changed or "stamp" not in locked else []
+    for stage, stamp in stamps.items():
+        locked_stamps = [params.get(stage) for params in locked.get(stage, {}).get("params", {}).values()]
+        if stage in changed or stamp not in locked_stamps:
+            stale.append(stage)
     if stale:
         raise ExamboardError(
             f"These stages are stale, failed or have not run: {listed(stale, most=20)}.\n"

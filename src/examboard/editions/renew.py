@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from examboard.analysis.headline import one_score_each
-from examboard.editions.edition import Edition, EditionStore
-from examboard.editions.inputs import restore_inputs
+from examboard.editions.edition import Edition, EditionStore, editions_lock
 from examboard.errors import InputError
 from examboard.files import replacing, write_text
-from examboard.project.state import open_ledger, recorded_calls
+from examboard.pipeline.input_copies import restore_inputs
+from examboard.pipeline.state import open_ledger, recorded_calls
 from examboard.records import OWN_BANK
 from examboard.settings.loading import FILE_NAME, load_settings, parse_settings
 from examboard.settings.schema import Settings
@@ -22,9 +22,14 @@ from examboard.tables.catalogue import CALLING_STAGES, TABLES
 def renew(project: Path) -> str:
     """Returns the last edition's name. Renewing twice is the same as once, so a failed run can be taken up again."""
     settings = load_settings(project)
+    with editions_lock(project):
+        return _renew(project, settings)
+
+
+def _renew(project: Path, settings: Settings) -> str:
     restore_inputs(project, settings)
-    with closing(EditionStore(project)) as shelf:
-        last, editions = shelf.edition(), shelf.editions
+    with closing(EditionStore(project)) as store:
+        last, editions = store.edition(), store.editions
         tables = {
             "items": pd.concat([_items(edition, is_last=edition is last) for edition in editions]),
             "scores": _scores(last),
@@ -49,7 +54,7 @@ def _scores(edition: Edition) -> pd.DataFrame:
 
 
 def _items(edition: Edition, *, is_last: bool) -> pd.DataFrame:
-    """Passages and images are kept only for those that may be asked again."""
+    """An edition's fresh items. A passage is kept only for one that may be asked again."""
     items = edition.table("labels/items")
     items = items[items["anchor_of"].isna() & items["generator"].ne(OWN_BANK)]
     may_anchor = items["item_id"].isin(edition.table("ensemble/benchmark")["item_id"]) & is_last
@@ -63,12 +68,14 @@ def _items(edition: Edition, *, is_last: bool) -> pd.DataFrame:
 
 
 def _set(project: Path, settings: Settings, numbers: dict[str, int]) -> None:
-    """Line by line, so that the user's comments and layout stay."""
+    """Change numbers in params.yaml line by line, so that the user's comments and layout stay."""
     text = (project / FILE_NAME).read_bytes().decode()
     line_end = "\r\n" if "\r\n" in text else "\n"
     for name, number in numbers.items():
         text, found = re.subn(rf"""(?m)^(\ufeff?["']?{name}["']?[ \t]*:)[ \t]*[^\s#]*""", rf"\g<1> {number}", text)
-        text += "" if found else f"{'' if text.endswith(chr(10)) else line_end}{name}: {number}{line_end}"
+        if not found:
+            text += "" if text.endswith("\n") else line_end
+            text += f"{name}: {number}{line_end}"
     try:
         is_right = parse_settings(text.removeprefix("\ufeff")) == settings.model_copy(update=numbers)
     except InputError:

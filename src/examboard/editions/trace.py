@@ -1,4 +1,4 @@
-"""One item's life, from its topic to its weight."""
+"""`examboard trace`: one item's lineage, from its topic through its drafts, votes and answers to its weight."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -12,13 +12,13 @@ from examboard.progress import listed
 Tables = Callable[[str], pd.DataFrame]
 
 
-def life(tables: Tables, item_id: str) -> dict[str, Any] | None:
-    """None if the exam never had the item."""
+def lineage(tables: Tables, item_id: str) -> dict[str, Any] | None:
+    """Everything that the tables hold on an item, or None if the exam never had it."""
 
     def rows(table: str, *columns: str) -> list[dict[Any, Any]]:
         frame = tables(table)
-        found = frame.loc[frame["item_id"] == item_id, list(columns or frame.columns.drop("item_id"))]
-        return found.astype(object).where(found.notna(), None).to_dict("records")
+        own = frame.loc[frame["item_id"] == item_id, list(columns or frame.columns.drop("item_id"))]
+        return own.astype(object).where(own.notna(), None).to_dict("records")
 
     if not (worded := rows("paraphrase/paraphrased")):
         return None
@@ -27,7 +27,8 @@ def life(tables: Tables, item_id: str) -> dict[str, Any] | None:
     has_weight = bool(kept) and author in banks.index
     return {
         "item_id": item_id,
-        **{name: draft[name] for name in ("kind", "capability", "topic", "anchor_of")},
+        **{name: draft[name] for name in ("kind", "capability", "topic", "anchor_of", "grader")},
+        "fields": json.loads(draft["spec"] or "{}"),
         "source": {name: draft[name] for name in ("document", "page", "passage", "quotation")},
         "author": author,
         "prompt": None if draft["anchor_of"] else _prompt(tables("questions/calls"), draft),
@@ -37,7 +38,7 @@ def life(tables: Tables, item_id: str) -> dict[str, Any] | None:
         "label": {name: item.get(name) for name in ("draft_label", "label", "calibration", "adjudicator")},
         "rejected": next(iter(rows("labels/rejects", "reason", "detail")), None),
         "answers": rows("answers/answers"),
-        "scores": rows("scores/scores", "model", "judge", "status", "extracted", "score"),
+        "scores": rows("scores/scores", "model", "judge", "status", "extracted", "score", "reason"),
         "followups": [row for row in rows("followups/followups") if row["round"]],
         "verdicts": rows("comparisons/verdicts", "judge", "model_a", "model_b", "winner"),
         "weight": (banks["weight"] / banks["items"])[author] if has_weight else 0.0,
@@ -54,26 +55,28 @@ def _prompt(calls: pd.DataFrame, draft: dict[Any, Any]) -> list[dict[str, str]] 
     return None
 
 
-def told(story: dict[str, Any]) -> str:
-    blocks = [(title, text) for title, text in _chapters(story) if text]
+def format_lineage(found: dict[str, Any]) -> str:
+    blocks = [(title, text) for title, text in _sections(found) if text]
     return "\n".join(f"{title:<10}" + str(text).replace("\n", "\n" + " " * 10) for title, text in blocks)
 
 
-def _chapters(story: dict[str, Any]) -> Iterator[tuple[str, object]]:
-    source, draft, rewording, label = (story[name] for name in ("source", "draft", "rewording", "label"))
-    yield "Item", f"{story['item_id']}, {story['kind']}, in {story['edition'] or 'the current run'}"
-    yield "Anchor", story["anchor_of"] and f"first asked in {story['anchor_of']}, which has its writing"
-    yield "Topic", story["topic"]
+def _sections(found: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    source, draft, rewording, label = (found[name] for name in ("source", "draft", "rewording", "label"))
+    yield "Item", f"{found['item_id']}, {found['kind']}, in {found['edition'] or 'the current run'}"
+    yield "Anchor", found["anchor_of"] and f"first asked in {found['anchor_of']}, which has its writing"
+    yield "Topic", found["topic"]
     yield "Document", source["document"] and source["document"] + (f", page {source['page']}" if source["page"] else "")
-    yield from (("Passage", source["passage"]), ("Quotation", source["quotation"]), ("Author", story["author"]))
-    yield "Prompt", "\n".join(f"[{turn['role']}] {turn['content']}" for turn in story["prompt"] or ())
+    yield from (("Passage", source["passage"]), ("Quotation", source["quotation"]), ("Author", found["author"]))
+    yield "Prompt", "\n".join(f"[{turn['role']}] {turn['content']}" for turn in found["prompt"] or ())
     options = (f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, draft["choices"], strict=False))
-    yield "Draft", "\n".join([draft["question"], *options, f"Label: {draft['label']}"])
+    fields = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in found["fields"].items())
+    yield "Draft", "\n".join([draft["question"], *options, *fields, f"Label: {draft['label']}"])
+    yield "Grader", found["grader"]
     reworded = f"by {rewording['paraphraser']}: {rewording['question']}"
     yield "Reworded", f"no ({rewording['not_reworded']})" if rewording["not_reworded"] else reworded
-    yield "Votes", listed((f"{vote['model']}: {vote['vote'] or vote['status']}" for vote in story["votes"]), most=200)
-    if story["rejected"]:
-        yield "Rejected", "{reason}, {detail}".format(**story["rejected"])
+    yield "Votes", listed((f"{vote['model']}: {vote['vote'] or vote['status']}" for vote in found["votes"]), most=200)
+    if found["rejected"]:
+        yield "Rejected", "{reason}, {detail}".format(**found["rejected"])
         return
     who = (
         " by a person"
@@ -82,12 +85,14 @@ def _chapters(story: dict[str, Any]) -> Iterator[tuple[str, object]]:
     )
     was = f"; it was {label['draft_label']}" if label["label"] != label["draft_label"] else ""
     yield "Label", f"{label['label']} ({label['calibration']}{who or ''}{was})"
-    for answer in story["answers"]:
-        marks = [
-            (mark["status"] if mark["score"] is None else f"{mark['score']:g}")
-            + (f" from {mark['judge']}" * bool(mark["judge"]))
-            for mark in story["scores"]
-            if mark["model"] == answer["model"]
-        ]
+    for answer in found["answers"]:
+        marks = [_mark(score) for score in found["scores"] if score["model"] == answer["model"]]
         yield "Answer", f"{answer['model']} scored {listed(marks)}:\n{answer['reply'] or answer['status']}"
-    yield "Weight", f"{story['weight']:.3%} of the score; {'in' if story['in_benchmark'] else 'not in'} the benchmark"
+    yield "Weight", f"{found['weight']:.3%} of the score; {'in' if found['in_benchmark'] else 'not in'} the benchmark"
+
+
+def _mark(score: dict[str, Any]) -> str:
+    text = score["status"] if score["score"] is None else f"{score['score']:g}"
+    if score["judge"]:
+        text += f" from {score['judge']}"
+    return f"{text} ({score['reason']})" if score["reason"] else text

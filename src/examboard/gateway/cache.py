@@ -1,4 +1,4 @@
-"""Every reply, committed to SQLite as it arrives."""
+"""The reply cache: every reply, committed to SQLite as it arrives."""
 
 import sqlite3
 import zlib
@@ -10,16 +10,22 @@ from typing import TypeVar
 
 from examboard.gateway.calls import Reply
 from examboard.gateway.database import connect, is_damage, unusable
+from examboard.migrations import Migrations
 from examboard.progress import note
+from examboard.vocabulary import Status
 
 Result = TypeVar("Result")
 Recorded = Callable[[], Iterable[tuple[str, Reply]]]
 
 FILE_NAME = "replies.sqlite"
-FORMAT_VERSION = 1
+MIGRATIONS: Migrations[sqlite3.Connection] = ()
 # SQLite does not notice a changed byte inside a value, so each row has a checksum.
 _TABLES = "CREATE TABLE replies (call_id TEXT PRIMARY KEY, reply BLOB NOT NULL, checksum INTEGER NOT NULL);"
 _INSERT = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?)"
+_REPLACE = (
+    "INSERT INTO replies VALUES (?, ?, ?) ON CONFLICT (call_id) DO UPDATE "
+    "SET reply = excluded.reply, checksum = excluded.checksum WHERE checksum != excluded.checksum"
+)
 
 
 class _BadChecksum(Exception):
@@ -51,12 +57,12 @@ class ReplyCache:
 
         return self._using(read)
 
-    def commit(self, call_id: str, reply: Reply) -> Reply:
-        """Returns the stored reply, which is another run's if that one got there first."""
+    def commit(self, call_id: str, reply: Reply, *, replace: bool = False) -> Reply:
+        """Store a reply and return what is stored, which is another run's if that one got there first."""
 
         def write(database: sqlite3.Connection) -> int:
             with database:
-                return database.execute(_INSERT, _row(call_id, reply)).rowcount
+                return database.execute(_REPLACE if replace else _INSERT, _row(call_id, reply)).rowcount
 
         return reply if self._using(write) else self.get(call_id) or reply
 
@@ -77,15 +83,13 @@ class ReplyCache:
             raise unusable(self._path, error) from error
 
     def _open(self, salvaged: Iterable[tuple[str, bytes, int]] = ()) -> sqlite3.Connection:
-        self._database = connect(self._path, FORMAT_VERSION, _TABLES)
+        self._database = connect(self._path, _TABLES, MIGRATIONS)
         with self._database:
             self._database.executemany(_INSERT, salvaged)
-            # Recorded calls win over cached ones, because the published tables were made from them.
-            self._database.executemany(
-                "INSERT INTO replies VALUES (?, ?, ?) ON CONFLICT (call_id) DO UPDATE "
-                "SET reply = excluded.reply, checksum = excluded.checksum WHERE checksum != excluded.checksum",
-                (_row(*call) for call in self._recorded()),
-            )
+            for call_id, reply in self._recorded():
+                # Recorded calls win, because the published tables were made from them. A failure may since have
+                # been made good.
+                self._database.execute(_INSERT if reply.status is Status.FAILED else _REPLACE, _row(call_id, reply))
         return self._database
 
     def _set_aside(self) -> Path:
@@ -103,7 +107,7 @@ def _is_intact(content: object, checksum: int) -> bool:
 
 
 def _salvaged(path: Path) -> Iterator[tuple[str, bytes, int]]:
-    """Read from both ends, since a scan stops at the first bad page."""
+    """The intact rows of a damaged file. It is read from both ends, since a scan stops at the first bad page."""
     for direction in ("ASC", "DESC"):
         with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as damaged:
             # This lets SQLite open a file that is shorter than its header says.

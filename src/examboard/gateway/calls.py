@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 from examboard.errors import ExamboardError
 from examboard.hashing import digest
+from examboard.prompting import Message
 from examboard.vocabulary import Status
 
 KEY_VERSION = 1
@@ -18,7 +19,8 @@ _LIKELY_IMAGE_TOKENS = 1000
 # Providers scale an image down first. The dearest known, gpt-4o-mini, then bills up to 48,169 tokens.
 MOST_IMAGE_TOKENS = 50_000
 
-Message = Mapping[str, str]
+# The fields of a request that every key holds. Any other joins only when it is set, so a new field changes no key.
+_ALWAYS_IN_KEY = ("purpose", "messages", "temperature", "schema", "repeat", "draw", "attempt")
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,14 @@ class Request:
 
     @cached_property
     def as_json(self) -> str:
-        """An image appears as its hash."""
-        fields = {name: value for name, value in vars(self).items() if value or name not in ("images", "logprobs")}
+        """The request as its key and its record have it. An image appears as its hash."""
+        content = {name: getattr(self, name) for name in _ALWAYS_IN_KEY}
+        for each in fields(self):
+            if each.name not in content and getattr(self, each.name) != each.default:
+                content[each.name] = getattr(self, each.name)
         if self.images:
-            fields["images"] = [f"sha256:{hashlib.sha256(image.encode()).hexdigest()}" for image in self.images]
-        return json.dumps(fields, ensure_ascii=False)
+            content["images"] = [f"sha256:{hashlib.sha256(image.encode()).hexdigest()}" for image in self.images]
+        return json.dumps(content, ensure_ascii=False)
 
     def likely_tokens(self) -> int:
         characters = sum(len(message["content"]) for message in self.messages)
@@ -76,13 +81,15 @@ class Reply:
 
     @classmethod
     def from_json(cls, text: str) -> "Reply":
-        fields = json.loads(text)
-        return cls.from_row(fields | {"date": datetime.fromisoformat(fields["date"])})
+        row = json.loads(text)
+        return cls.from_row(row | {"date": datetime.fromisoformat(row["date"])})
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> "Reply":
-        fields: dict[str, Any] = {**row, "status": Status(row["status"])}
-        return cls(**fields)
+        """A field that the row lacks takes its default, and any other column is ignored."""
+        known = {name: row[name] for name in cls.__dataclass_fields__ if name in row}
+        known["status"] = Status(row["status"])
+        return cls(**known)
 
 
 def takes_no_images() -> Reply:
@@ -114,7 +121,7 @@ class ModelStopped(Exception):
 
 
 def call_id(source: str, request: Request, cut_at: int | None) -> str:
-    """`source` names what answers. `cut_at` is the cap that truncated the reply before this one.
+    """The cache key of a call. `source` identifies the model, and `cut_at` is the cap that cut the reply before.
 
     A call's own cap is left out, so that raising it asks again for nothing but the truncated replies.
     """

@@ -50,7 +50,7 @@ class ChatEndpoint:
             if request.images and (refusal := read_image_error(response.code, response.text)):
                 return refusal
             try:
-                reply = _read(response)
+                reply = _read(response, self._secrets)
             except Rejection as rejection:
                 raise rejection.explained(self._slug, self._model.base_url, sent_secret=bool(self._secrets)) from None
             return self._noted(reply, request, max_tokens)
@@ -81,7 +81,8 @@ class ChatEndpoint:
         return replace(reply, notes="; ".join(notes)) if notes else reply
 
 
-def _read(response: Response) -> Reply:
+def _read(response: Response, secrets: Secrets) -> Reply:
+    """Turn a response into a reply, or raise its error. Some endpoints send an error with HTTP 200."""
     code, text = response.code, response.text
     if code == 400 and "output limit was reached" in text:
         return Reply(Status.TRUNCATED)
@@ -91,6 +92,7 @@ def _read(response: Response) -> Reply:
     error = body.get("error") if isinstance(body, dict) else None
     if not error:
         return read_completion(body)
+    text = secrets.hidden_in(text)
     inner = str(error.get("code") if isinstance(error, dict) else "")
     if inner.isdecimal():
         return read_error(int(inner), text, {})

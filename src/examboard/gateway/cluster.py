@@ -5,14 +5,13 @@ from typing import Any
 
 from examboard.errors import ExamboardError, needs_extra
 from examboard.gateway.calls import MOST_IMAGE_TOKENS, Reply, Request, TransientError
+from examboard.gateway.worker import Call, post_all
 from examboard.settings.model import Model
 
 # A task costs the scheduler about a millisecond, and a shard waits for its slowest reply.
 SHARD = 16
 _SECONDS_TO_FILL, _SECONDS_TO_CONNECT = 0.01, 10
 _TEMPLATE_TOKENS = 64
-
-Call = tuple[Request, int, str]
 
 
 class Cluster:
@@ -26,7 +25,7 @@ class Cluster:
         client = await self._connected()
         try:
             outcomes: list[Reply | Exception] = await client.submit(
-                _on_worker, slug, model.model_dump_json(), calls, pure=False
+                post_all, slug, model.model_dump_json(), calls, pure=False
             )
         except (ImportError, AttributeError) as error:
             raise ExamboardError(
@@ -91,11 +90,3 @@ class Shards:
             return await self._cluster.send(self._slug, self._model, calls)
         except (TransientError, ExamboardError) as error:
             return [error] * len(calls)
-
-
-async def _on_worker(slug: str, model: str, calls: list[Call]) -> list[Reply | Exception]:
-    """Dask runs a coroutine on the worker's own event loop, where connections and embedded models can stay."""
-    from importlib import import_module
-
-    outcomes: list[Reply | Exception] = await import_module("examboard.gateway.worker").post_all(slug, model, calls)
-    return outcomes

@@ -1,18 +1,16 @@
 """Reading a chat completion, in the many shapes that endpoints give it."""
 
 import math
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from examboard.gateway.calls import Reply, TransientError
 from examboard.gateway.logprobs import condensed
+from examboard.gateway.reasoning import split_reasoning
 from examboard.vocabulary import Status
 
 MAX_REPLY_CHARACTERS = 1_000_000
 _BROKEN_FINISHES = {"error", "abort", "aborted", "insufficient_system_resource"}
-_THOUGHTS_END = re.compile(r"</(?:think|thinking|thought)>")
-_THOUGHTS_START = re.compile(r"\s*<(?:think|thinking|thought)>")
 
 
 def read_completion(body: Any) -> Reply:
@@ -53,14 +51,6 @@ def as_text(content: Any) -> str:
         content = "".join(as_text(part.get("text")) for part in content if isinstance(part, dict))
     # JSON can carry half of a surrogate pair, which no UTF-8 file can.
     return content.encode(errors="replace").decode() if isinstance(content, str) else ""
-
-
-def split_reasoning(content: str) -> tuple[str, str]:
-    """A chat template may open the think block itself, and a cap may cut it before it closes."""
-    *thoughts, answer = _THOUGHTS_END.split(content)
-    if _THOUGHTS_START.match(answer):
-        thoughts, answer = [*thoughts, answer], ""
-    return answer.strip(), _THOUGHTS_START.sub("", "".join(thoughts), count=1).strip()
 
 
 def _section(body: Mapping[str, Any], name: str) -> dict[str, Any]:

@@ -6,20 +6,25 @@ from pathlib import Path
 from filelock import FileLock
 
 from examboard.errors import ExamboardError
+from examboard.migrations import Migrations, current_version, migrate
 
 
-def connect(path: Path, version: int, tables: str) -> sqlite3.Connection:
+def connect(path: Path, tables: str, migrations: Migrations[sqlite3.Connection]) -> sqlite3.Connection:
+    """Open the file. A new one gets `tables`, which are those of version 1, and then any file is migrated."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # Switching a new file to WAL does not wait for another process that is doing the same.
     with FileLock(f"{path}.lock"):
         database = sqlite3.connect(path, timeout=60, isolation_level="IMMEDIATE")
         try:
             (stored,) = database.execute("PRAGMA user_version").fetchone()
-            if stored > version:
-                raise ExamboardError(f"{path} was written by a newer examboard. Upgrade to use it.")
             database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
             if not stored:
-                database.executescript(f"BEGIN; {tables} PRAGMA user_version = {version}; COMMIT;")
+                database.executescript(f"BEGIN; {tables} PRAGMA user_version = 1; COMMIT;")
+            if max(stored, 1) != current_version(migrations):
+                with database:
+                    database.execute("BEGIN IMMEDIATE")
+                    migrate(database, stored, migrations, path)
+                    database.execute(f"PRAGMA user_version = {current_version(migrations)}")
         except BaseException:
             database.close()
             raise

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from examboard.gateway.calls import Message, Request
+from examboard.gateway.calls import Request
+from examboard.prompting import Message
 
 # Hosted endpoints differ in which bounds they refuse. The prompt states them, and the parser checks them.
 _BOUNDS = {"minItems", "maxItems", "minLength", "maxLength", "pattern"}

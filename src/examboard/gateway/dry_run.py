@@ -1,21 +1,22 @@
 """A gateway that makes no call. It counts what the cache holds and what it lacks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from examboard.gateway.cache import ReplyCache
 from examboard.gateway.calls import Reply, Request
-from examboard.gateway.gateway import Gateway, final
+from examboard.gateway.gateway import final
 from examboard.gateway.overrides import overridden
 from examboard.gateway.prices import PriceList
+from examboard.gateway.replay import ReplayGateway
 from examboard.settings.model import Model
 from examboard.vocabulary import Status
 
 
 @dataclass
 class Tally:
-    """A task is a request with its retries. The sums are over cached calls."""
+    """Counts for one purpose and model. `done` and `missing` count requests, and the rest sum over cached calls."""
 
     done: int = 0
     missing: int = 0
@@ -29,15 +30,15 @@ class Tally:
     cost: float = 0.0
 
 
-class DryGateway(Gateway):
+class DryGateway(ReplayGateway):
     def __init__(self, models: Mapping[str, Model], cache: ReplyCache, prompts: Mapping[str, str]) -> None:
-        super().__init__(models, cache, records=False, prompts=prompts)
+        super().__init__(models, cache, prompts, {})
         self.tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
         self.found: set[str] = set()
         self._prices = {slug: PriceList(model) for slug, model in models.items()}
 
     async def ask(self, slug: str, request: Request) -> Reply:
-        replies, missing = self.recall(slug, overridden(request, self._prompts))
+        replies, missing = self._recall(slug, overridden(request, self._prompts))
         tally = self.tallies[request.purpose, slug]
         tally.lacks_a_call |= missing is not None
         if request.attempt == 0:
@@ -55,9 +56,6 @@ class DryGateway(Gateway):
                 tally.priced += 1
                 tally.cost += cost
         return final(replies)
-
-    def _computed(self, key: str, compute: Callable[[], str]) -> None:
-        return None
 
     def _keep(self, key: str, slug: str, request: Request, reply: Reply) -> None:
         self.found.add(key)

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from ipaddress import ip_address
@@ -12,8 +13,10 @@ from examboard.errors import InputError
 from examboard.settings.model import OPENAI_URL, Model
 
 DEFAULT_VARIABLE = "OPENAI_API_KEY"
-# Anything shorter is a placeholder such as `EMPTY`, and hiding it would garble replies.
+# Anything shorter is a placeholder such as `EMPTY`, and hiding it would garble messages.
 _SHORTEST_SECRET = 8
+# Words or a number that a model could write without ever having seen the key.
+_PLACEHOLDER = re.compile(r"(?=.{,20}$)(?:(?:[A-Z]?[a-z]++|[A-Z]++)(?:[-_ .]|$))+|\d{,12}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,8 +29,16 @@ class Secrets:
         return bool(self.key or self.headers or self.query)
 
     def hidden_in(self, text: str) -> str:
+        """Replace every secret in an error's text."""
         for form in self._forms:
             text = text.replace(form, "[secret]")
+        return text
+
+    def hidden_in_reply(self, text: str) -> str:
+        """Replace the secrets in a reply, except for a placeholder such as `anything`, which may be the answer."""
+        for form in self._forms:
+            if form in text and not _PLACEHOLDER.fullmatch(form):
+                text = text.replace(form, "[secret]")
         return text
 
     @cached_property

@@ -13,9 +13,10 @@ from pathlib import Path
 from examboard.errors import ExamboardError
 from examboard.gateway.calls import ModelStopped
 from examboard.gateway.database import connect, is_damage, unusable
+from examboard.migrations import Migrations
 from examboard.progress import dollars
 
-FORMAT_VERSION = 1
+MIGRATIONS: Migrations[sqlite3.Connection] = ()
 _TABLES = """
 CREATE TABLE spend (entry INTEGER PRIMARY KEY, call_id TEXT NOT NULL, dollars REAL NOT NULL);
 CREATE INDEX by_call ON spend (call_id);
@@ -37,7 +38,7 @@ class Ledger:
         self._reserved: dict[int, float] = {}
         self._settled = asyncio.Event()
         with self._explained():
-            self._database = connect(path, FORMAT_VERSION, _TABLES)
+            self._database = connect(path, _TABLES, MIGRATIONS)
 
     @property
     def spent(self) -> float:

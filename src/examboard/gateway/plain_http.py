@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 
 from examboard.errors import InputError
 from examboard.gateway.calls import Reply, Request, takes_no_images
-from examboard.gateway.completions import MAX_REPLY_CHARACTERS, as_text, split_reasoning, status_of
+from examboard.gateway.completions import MAX_REPLY_CHARACTERS, as_text, status_of
 from examboard.gateway.faults import Rejection, read_error, read_json
 from examboard.gateway.keys import Secrets
+from examboard.gateway.reasoning import split_reasoning
 from examboard.gateway.wire import Wire
 from examboard.settings.model import PLACEHOLDER, Model
 
@@ -49,8 +50,9 @@ class PlainEndpoint:
             try:
                 found = found[int(step) if isinstance(found, list) else step]
             except (LookupError, TypeError, ValueError):
+                shown = self._secrets.hidden_in(json.dumps(body))[:300]
                 raise InputError(
-                    f"The response of {self._slug} has nothing at {self._model.answer_path}: {json.dumps(body)[:300]}\n"
+                    f"The response of {self._slug} has nothing at {self._model.answer_path}: {shown}\n"
                     "Set answer_path to the keys that lead to the answer, such as data.0.text."
                 ) from None
         return as_text(found) if found is None or isinstance(found, str) else json.dumps(found)

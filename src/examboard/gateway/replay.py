@@ -1,37 +1,27 @@
-"""A gateway that has nothing but recorded calls."""
+"""A gateway that answers from recorded calls alone, for `verify` and for estimates."""
 
 from collections.abc import Callable, Mapping
 
-from examboard.errors import ExamboardError
 from examboard.gateway.cache import ReplyCache
-from examboard.gateway.calls import Reply, Request, TransientError
+from examboard.gateway.calls import Reply
 from examboard.gateway.gateway import Gateway
 from examboard.settings.model import Model
 
 
-class NotRecorded(ExamboardError):
-    pass
-
-
 class ReplayGateway(Gateway):
-    """`sources` are the models' as they were recorded, which spares looking for any weights."""
+    """Makes no call and runs no code. What was not recorded has failed.
+
+    `sources` are the models' as they were recorded, which spares looking for any weights.
+    """
 
     def __init__(
-        self,
-        models: Mapping[str, Model],
-        cache: ReplyCache,
-        prompts: Mapping[str, str],
-        sources: Mapping[str, str],
-        *,
-        accept_gaps: bool,
+        self, models: Mapping[str, Model], cache: ReplyCache, prompts: Mapping[str, str], sources: Mapping[str, str]
     ) -> None:
-        super().__init__(models, cache, prompts=prompts, accept_gaps=accept_gaps)
-        self._sources = dict(sources)
+        super().__init__(models, cache, prompts=prompts)
+        self.offline, self._sources = True, dict(sources)
 
-    async def _fetch(self, slug: str, request: Request, key: str, max_tokens: int) -> Reply:
-        if self._accept_gaps:
-            raise TransientError("not recorded")
-        raise NotRecorded(f"it asks {slug} for a call that was not recorded ({request.purpose})")
+    def _tries_again(self, key: str, cached: Reply) -> bool:
+        return False
 
-    def _computed(self, key: str, compute: Callable[[], str]) -> Reply:
-        raise NotRecorded("it needs a search or a measure that was not recorded")
+    def _computed(self, key: str, compute: Callable[[], str], cached: Reply | None) -> Reply | None:
+        return cached

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from examboard.errors import ExamboardError
 from examboard.gateway.account import Account
-from examboard.gateway.calls import ModelStopped, Reply, Request
-from examboard.gateway.channel import Channel, Transport
+from examboard.gateway.calls import Reply, Request
+from examboard.gateway.channel import Channel
 from examboard.gateway.cluster import Cluster, Shards
 from examboard.gateway.embedded.pool import EmbeddedPool
-from examboard.gateway.keys import secrets_of
+from examboard.gateway.endpoints import transport_for
 from examboard.gateway.ledger import Ledger
 from examboard.settings.model import Model
 
@@ -59,18 +58,3 @@ class Router:
                 self._account_concurrency,
             )
         return self._accounts[name]
-
-
-def transport_for(slug: str, model: Model) -> Transport:
-    try:
-        secrets = secrets_of(slug, model)
-    except ExamboardError as error:
-        raise ModelStopped(error) from None
-    # Importing a client takes a second, which a run served by the cache need not pay.
-    if model.answer_path:
-        from examboard.gateway.plain_http import PlainEndpoint
-
-        return PlainEndpoint(slug, model, secrets)
-    from examboard.gateway.chat import ChatEndpoint
-
-    return ChatEndpoint(slug, model, model.base_url, secrets)

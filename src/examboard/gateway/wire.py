@@ -44,7 +44,8 @@ class Wire:
             never_sent = isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
             detail = summary(self._secrets.hidden_in(str(error))) or type(error).__name__
             raise TransientError(f"no connection ({detail})", lost=not never_sent) from None
-        return Response(response.status, self._secrets.hidden_in(body.decode(errors="replace")), response.headers)
+        hide = self._secrets.hidden_in_reply if response.status < 300 else self._secrets.hidden_in
+        return Response(response.status, hide(body.decode(errors="replace")), response.headers)
 
     async def close(self) -> None:
         await self._session.close()

@@ -3,18 +3,20 @@
 import asyncio
 
 from examboard.errors import ExamboardError
-from examboard.gateway.calls import ModelStopped, Reply, TransientError
+from examboard.gateway.calls import ModelStopped, Reply, Request, TransientError
 from examboard.gateway.channel import Transport
-from examboard.gateway.cluster import Call
 from examboard.gateway.embedded.pool import EmbeddedPool
-from examboard.gateway.router import transport_for
+from examboard.gateway.endpoints import transport_for
 from examboard.settings.model import Model
 
+# A request, its cap and its id.
+Call = tuple[Request, int, str]
 _EMBEDDED = EmbeddedPool()
 _TRANSPORTS: dict[tuple[str, str], Transport] = {}
 
 
 async def post_all(slug: str, settings: str, calls: list[Call]) -> list[Reply | Exception]:
+    """Dask runs a coroutine on the worker's own event loop, where connections and embedded models can stay."""
     model = Model.model_validate_json(settings)
 
     async def post(call: Call) -> Reply | Exception:

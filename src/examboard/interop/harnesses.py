@@ -15,19 +15,14 @@ import pyarrow.parquet as pq
 
 from examboard.errors import InputError
 from examboard.files import scratch_for
-from examboard.grading.answering import INSTRUCTIONS, shown
 from examboard.hashing import digest
+from examboard.kinds import KINDS, kind_of
 from examboard.progress import note, plural
-from examboard.records import Item
-from examboard.vocabulary import CLOSED_KINDS, Capability, Kind
+from examboard.records import Item, compact_json
+from examboard.vocabulary import Capability
 
 Files = dict[str, bytes]
 
-_ANSWER_PATTERNS = {
-    Kind.CHOICE: r"(?i)answer[*_]*\s*:\W*([A-Z])\b",
-    Kind.NUMBER: r"(?i)answer[*_]*\s*:[^\d\n-]*(-?\d[\d,]*(?:[./]\d+)?%?)",
-    Kind.TEXT: r"(?i)answer[*_]*\s*:[\s*_]*([^\n]*[^\s.*_])",
-}
 _INSPECT_HEAD = '''"""Run it with: inspect eval tasks.py --model PROVIDER/MODEL"""
 
 from pathlib import Path
@@ -45,12 +40,6 @@ _INSPECT_TASK = """
 def examboard_{kind}():
     return Task(json_dataset(str(HERE / "{kind}.jsonl")), solver={0}, scorer={1})
 """
-_INSPECT_PARTS = {
-    Kind.CHOICE: ("multiple_choice(cot=True)", "choice()"),
-    Kind.NUMBER: ("generate()", "match(numeric=True)"),
-    Kind.TEXT: ("generate()", "match()"),
-    Kind.OPEN: ("generate()", "model_graded_qa()"),
-}
 _CARD = """---
 pretty_name: An examboard benchmark
 task_categories: [question-answering]
@@ -73,12 +62,12 @@ Please keep it out of training data. {canary}
 
 
 def canary(item_ids: Sequence[str]) -> str:
-    """A model that can complete it has been trained on the export."""
+    """A string unique to an export. A model that can complete it has been trained on that export."""
     return f"BENCHMARK DATA, NOT FOR TRAINING. examboard canary {uuid.UUID(digest('canary', sorted(item_ids))[:32])}"
 
 
 def write_folder(tool: str, items: Sequence[Item], folder: Path) -> None:
-    """Whole or not at all, and never over anything."""
+    """Write the tool's folder whole or not at all, and never over anything."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder. Choose another --out.")
     folder = folder.resolve()
@@ -95,13 +84,13 @@ def write_folder(tool: str, items: Sequence[Item], folder: Path) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _by_kind(items: Sequence[Item], fits: Callable[[Item], bool], tool: str) -> dict[Kind, list[Item]]:
-    kept = [item for item in items if fits(item)]
+def _by_kind(items: Sequence[Item], fits: Callable[[Item], bool], tool: str) -> dict[str, list[Item]]:
+    kept = [item for item in items if fits(item) and not item.grader]
     if not kept:
         raise InputError(f"{tool} can grade none of these items. Export them as jsonl, and use `examboard ask`.")
     if len(kept) < len(items):
         note(f"Note: left out {plural(len(items) - len(kept), 'item')} that {tool} cannot grade as we do.")
-    return {kind: found for kind in Kind if (found := [item for item in kept if item.kind is kind])}
+    return {kind: found for kind in KINDS if (found := [item for item in kept if item.kind == kind])}
 
 
 def _about(item: Item, mark: str) -> dict[str, str]:
@@ -116,7 +105,7 @@ def _lines(rows: Sequence[dict[str, Any]]) -> bytes:
 def _inspect(items: Sequence[Item], mark: str, _: Path) -> Files:
     def sample(item: Item) -> dict[str, Any]:
         is_policy = item.capability == Capability.SAFETY
-        asks = INSTRUCTIONS[item.kind] if item.kind in (Kind.NUMBER, Kind.TEXT) else None
+        asks = None if kind_of(item).export.inspect_instructs else kind_of(item).instructions
         given: Any = "\n\n".join(filter(None, [asks, None if is_policy else item.passage, item.question]))
         if item.image:
             given = [
@@ -127,20 +116,21 @@ def _inspect(items: Sequence[Item], mark: str, _: Path) -> Files:
         options = {"choices": item.choices} if item.choices else {}
         return {"id": item.item_id, "input": given, **options, "target": item.label, "metadata": _about(item, mark)}
 
-    kinds = _by_kind(items, lambda item: item.kind in _INSPECT_PARTS and bool(item.label), "Inspect AI")
-    tasks = "".join(_INSPECT_TASK.format(*_INSPECT_PARTS[kind], kind=kind) for kind in kinds)
+    kinds = _by_kind(items, lambda item: bool(kind_of(item).export.inspect and item.label), "Inspect AI")
+    tasks = "".join(_INSPECT_TASK.format(*KINDS[kind].export.inspect or (), kind=kind) for kind in kinds)
     data = {f"{kind}.jsonl": _lines([sample(item) for item in found]) for kind, found in kinds.items()}
     return data | {"tasks.py": (_INSPECT_HEAD + tasks).encode()}
 
 
 def _harness(items: Sequence[Item], mark: str, folder: Path) -> Files:
     def row(item: Item) -> dict[str, Any]:
-        prompt = "\n\n".join(filter(None, [INSTRUCTIONS[item.kind], item.passage, shown(item)]))
+        prompt = "\n\n".join(filter(None, [kind_of(item).instructions, item.passage, kind_of(item).shown(item)]))
         return {"id": item.item_id, "prompt": prompt, "answer": item.label, **_about(item, mark)}
 
-    def task(kind: Kind) -> dict[str, Any]:
+    def task(kind: str) -> dict[str, Any]:
+        export = KINDS[kind].export
         reading = [
-            {"function": "regex", "regex_pattern": _ANSWER_PATTERNS[kind], "group_select": -1},
+            {"function": "regex", "regex_pattern": export.answer_pattern, "group_select": -1},
             {"function": "take_first"},
         ]
         matching = {"metric": "exact_match", "aggregation": "mean", "higher_is_better": True, "ignore_case": True}
@@ -157,25 +147,28 @@ def _harness(items: Sequence[Item], mark: str, folder: Path) -> Files:
             "doc_to_target": "answer",
             "generation_kwargs": {"until": ["<|im_end|>"], "max_gen_toks": 1024, "do_sample": False, "temperature": 0},
             "filter_list": [{"name": "answer", "filter": reading}],
-            "metric_list": [matching | ({"regexes_to_ignore": [","]} if kind is Kind.NUMBER else {})],
+            "metric_list": [
+                matching | ({"regexes_to_ignore": export.ignored_patterns} if export.ignored_patterns else {})
+            ],
         }
 
     files = {}
-    for kind, found in _by_kind(items, lambda item: item.kind in CLOSED_KINDS and not item.image, "lm-eval").items():
+    for kind, found in _by_kind(
+        items, lambda item: bool(kind_of(item).export.answer_pattern) and not item.image, "lm-eval"
+    ).items():
         files[f"{kind}.jsonl"] = _lines([row(item) for item in found])
         files[f"examboard_{kind}.yaml"] = json.dumps(task(kind), indent=2, ensure_ascii=False).encode() + b"\n"
     return files
 
 
 def _hugging_face(items: Sequence[Item], mark: str, _: Path) -> Files:
-    names = ("item_id", "kind", "question", "choices", "label", "generator", "topic", "capability", "cluster")
-    names += ("passage", "image", "constraints")  # type: ignore[assignment]
-    schema = pa.schema(
-        [(name, pa.list_(pa.string()) if name == "choices" else pa.string()) for name in (*names, "canary")]
-    )
+    names = ["item_id", "kind", "question", "choices", "label", "generator", "topic", "capability", "cluster"]
+    names += ["passage", "image", *(name for kind in KINDS.values() for name in kind.own_fields), "canary"]
+    schema = pa.schema([(name, pa.list_(pa.string()) if name == "choices" else pa.string()) for name in names])
+    rows = [vars(item) | {n: compact_json(v) for n, v in item.own_fields.items()} | {"canary": mark} for item in items]
     sink = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pylist([vars(item) | {"canary": mark} for item in items], schema), sink)
-    counts = ", ".join(plural(n, f"{kind} item") for kind in Kind if (n := sum(item.kind is kind for item in items)))
+    pq.write_table(pa.Table.from_pylist(rows, schema), sink)
+    counts = ", ".join(plural(n, f"{kind} item") for kind in KINDS if (n := sum(item.kind == kind for item in items)))
     card = _CARD.format(counts=counts, canary=mark)
     return {"README.md": card.encode(), "data/test-00000-of-00001.parquet": bytes(sink.getvalue())}
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from examboard.capabilities import form_weights
 from examboard.gateway.dry_run import Tally
 from examboard.gateway.prices import PriceList
-from examboard.project.rates import Rates
-from examboard.project.workload import TYPICAL_TOKENS, Task, workload
+from examboard.kinds import KINDS
+from examboard.kinds.mix import form_weights
+from examboard.project.workload import TYPICAL_TOKENS, Rates, Task, workload
 from examboard.settings.schema import LARGEST_SIZE, Settings
 from examboard.tables.catalogue import CALLING_STAGES
-from examboard.vocabulary import Kind, Role, Status
+from examboard.vocabulary import Role, Status
 from examboard.writing.slots import form_counts
 
 _BRIEF_TOKENS, _OTHER_TOKENS = (110, 25), (400, 250)
@@ -48,7 +48,7 @@ def remaining(settings: Settings, evidence: Evidence, size: int | None = None) -
 
 
 def price_of(estimate: pd.DataFrame) -> float:
-    """NaN if any model's price is unknown."""
+    """The total in dollars. NaN if any model's price is unknown."""
     return float(estimate["price"].sum(skipna=False))
 
 
@@ -113,7 +113,8 @@ def _rates(settings: Settings, evidence: Evidence) -> Rates:
         return guesses
     solved = asked("solve", only_done=True) / len(settings.with_role(Role.GENERATOR))
     scores = evidence.tables["scores/scores"]
-    texts = scores["kind"].eq(Kind.TEXT) & (scores["status"].ne(Status.FAILED) | scores["settled_by"].notna())
+    kinds = [name for name, kind in KINDS.items() if kind.grader.may_be_unsettled]
+    texts = scores["kind"].isin(kinds) & (scores["status"].ne(Status.FAILED) | scores["settled_by"].notna())
     return Rates(
         ratings=guesses.ratings,
         disputed=smoothed(asked("adjudicate"), solved, guesses.disputed),

@@ -10,7 +10,7 @@ from examboard.gateway.ledger import Ledger
 from examboard.gateway.router import Router
 from examboard.progress import plural
 from examboard.prompting import chat
-from examboard.readers import read_answers
+from examboard.readers.replies import read_answers
 from examboard.settings.schema import Settings
 
 _REQUEST = Request("probe", chat("Answer in one word.", "What is 2 + 2?"))

@@ -11,8 +11,8 @@ from examboard.settings.schema import Settings
 _SECONDS = 20
 
 
-def tell(settings: Settings, event: str, text: str) -> None:
-    """`text` is the field that Slack, Teams and Mattermost show."""
+def notify(settings: Settings, event: str, text: str) -> None:
+    """Post an event to the webhook, if one is set. `text` is the field that Slack, Teams and Mattermost show."""
     if not settings.webhook_env:
         return
     address = os.environ.get(settings.webhook_env, "").strip()

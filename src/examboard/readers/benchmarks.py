@@ -17,7 +17,6 @@ from examboard.readers.choices import decode
 from examboard.readers.header import filled_width
 from examboard.readers.layout import Row, plain_name
 from examboard.readers.table import Table
-from examboard.vocabulary import Kind
 
 _FINAL_ANSWER = re.compile(r"(?:^|\s)####[ \t]*([^\s#][^\n]{0,60})\Z")
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*(?:\{|([^\s${]+))")
@@ -29,7 +28,7 @@ class Published:
 
     name: str | None = None
     positions: str | None = None
-    kind: Kind | None = None
+    kind: str | None = None
     # Labels are LaTeX, in which 1,2 is two roots and not a decimal.
     latex: bool = False
 
@@ -61,7 +60,7 @@ def recognise(table: Table) -> Published:
     if _lift_truthful_targets(table):
         return Published("TruthfulQA", FROM_ZERO)
     if label_name == "bestanswer":
-        return Published("TruthfulQA", kind=Kind.OPEN)
+        return Published("TruthfulQA", kind="open")
     if {"ctx", "endings"} <= names:
         return Published("HellaSwag", FROM_ZERO)
     if {"options", "answerindex"} <= names:

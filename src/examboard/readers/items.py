@@ -1,14 +1,16 @@
-"""Tables of items: questions with their labels."""
+"""The columns of a table of items, with the other names that files give them."""
 
 from dataclasses import replace
 from itertools import repeat
-from pathlib import Path
+
+import pandas as pd
 
 from examboard.readers.benchmarks import mmlu_columns
+from examboard.readers.cells import as_text
 from examboard.readers.columns import first_row
-from examboard.readers.item_parts import item_ids, read_item_parts
-from examboard.readers.layout import Column, Layout, quoted
-from examboard.readers.table import Reading, read_table
+from examboard.readers.item_parts import as_written, item_ids
+from examboard.readers.layout import Column, Layout
+from examboard.readers.table import Table
 
 ITEM_ID = Column("item_id", fallbacks="question_id id qid unique_id uid sample_id problem_id task_id")
 QUESTION = Column(
@@ -51,21 +53,17 @@ ITEMS = Layout(
 )
 
 
-def read_items(path: Path, *, keep_other_columns: bool = False) -> Reading:
-    """`item_id, kind, question, choices, label`, and whichever descriptive columns the file has."""
-    table = read_table(path, ITEMS)
-    table.text("question", required=True)
-    items, published = read_item_parts(table)
-    ids = item_ids(table, items, repeat(""))
+def unique_ids(table: Table, parts: pd.DataFrame) -> pd.Series:
+    ids = item_ids(table, parts, repeat(""))
     if (row := first_row(ids.duplicated())) is not None:
         earlier = f"{table.source.unit} {first_row(ids == ids[ids.duplicated()].iloc[0])}"
         raise table.source.error(f"its id is that of {earlier} too. Give each item its own, or remove the ids.", row)
-    items.insert(0, "item_id", ids)
-    for column in DESCRIPTIVE:
-        if column.name in table:
-            items[column.name] = table.text(column.name).replace("", None)
-    if keep_other_columns:
-        items = items.join(table.cells[[name for name in table.unused() if name not in items]])
-    elif unused := table.unused():
-        table.source.note(f"not part of an item, and left out: {', '.join(map(quoted, unused[:20]))}.")
-    return table.reading(items, published.name)
+    return ids
+
+
+def descriptive_columns(table: Table) -> pd.DataFrame:
+    """Those optional columns that the file has, as text, with null for a blank."""
+    columns = {column.name: table.text(column.name) for column in DESCRIPTIVE if column.name in table}
+    if "passage" in columns:
+        columns["passage"] = table.raw("passage").map(lambda cell: as_written(as_text(cell))).astype("str")
+    return pd.DataFrame({name: texts.replace("", None) for name, texts in columns.items()}, index=table.cells.index)

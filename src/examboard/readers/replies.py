@@ -1,15 +1,17 @@
 """Tables of recorded replies: items, each with what a model said."""
 
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from examboard.errors import InputError
+from examboard.readers import items
 from examboard.readers.cells import as_text
 from examboard.readers.columns import first_row
-from examboard.readers.item_parts import item_ids, read_item_parts
-from examboard.readers.items import CHOICES, ITEM_ID, LABEL, QUESTION
+from examboard.readers.item_parts import item_ids
+from examboard.readers.items import CHOICES, DESCRIPTIVE, ITEM_ID, QUESTION
 from examboard.readers.layout import Column, Layout, plain_name, quoted
 from examboard.readers.limits import MAX_SCORE_ROWS
 from examboard.readers.names import read_names
@@ -23,23 +25,31 @@ _REPLY = Column(
     "output generation generated_text actual_output prediction pred answer",
     required=True,
 )
-_LABEL = replace(LABEL, synonyms=LABEL.synonyms.removeprefix("answer "), fallbacks=f"answer {LABEL.fallbacks}")
+LABEL = replace(
+    items.LABEL, synonyms=items.LABEL.synonyms.removeprefix("answer "), fallbacks=f"answer {items.LABEL.fallbacks}"
+)
+_FOR_JUDGES = [column for column in DESCRIPTIVE if column.name in ("passage", "capability", "form")]
 REPLIES = Layout(
     "replies",
-    (ITEM_ID, MODEL, Column("kind"), QUESTION, *CHOICES, _REPLY, _LABEL, Column("status")),
+    (ITEM_ID, MODEL, Column("kind"), QUESTION, *CHOICES, _REPLY, LABEL, Column("status"), *_FOR_JUDGES),
     MAX_SCORE_ROWS,
 )
-_ANSWERS = Layout("replies", (ITEM_ID, MODEL, QUESTION, _REPLY), MAX_SCORE_ROWS)
+_ANSWERS = Layout("replies", (ITEM_ID, MODEL, QUESTION, _REPLY, Column("status")), MAX_SCORE_ROWS)
+
+
+def question_key(question: str) -> str:
+    """A question without what a file may have changed in it, for matching a reply that has no id."""
+    return " ".join(unicodedata.normalize("NFC", question).split())
 
 
 def read_answers(path: Path, model: str) -> Reading:
-    """One model's replies to an exam that we already have: `reply`, with `item_id` or else `question`."""
+    """One model's replies to an exam that we already have: `reply` and `status`, with `item_id` or else `question`."""
     table = read_table(path, _ANSWERS)
     key = "item_id" if "item_id" in table else "question"
     if key not in table:
         raise table.source.error(_ANSWERS.explain_missing(ITEM_ID, table.cells.columns))
-    keys = table.ids(key) if key == "item_id" else table.text(key).map(lambda text: " ".join(text.split()))
-    answers = pd.DataFrame({key: keys, "reply": _replies(table)})
+    keys = table.ids(key) if key == "item_id" else table.text(key).map(question_key)
+    answers = pd.DataFrame({key: keys, "reply": _replies(table), "status": table.text("status")})
     if "model" in table and (models := read_names(table, ("model",))["model"]).nunique() > 1:
         if model not in set(models):
             raise table.source.error(f"it holds several models' replies, and none is {quoted(model)}.")
@@ -49,21 +59,12 @@ def read_answers(path: Path, model: str) -> Reading:
     return table.reading(answers)
 
 
-def read_replies(path: Path, language: str | None = None) -> Reading:
-    """`item_id, model, reply, kind, label`, then `question` and `choices` if given, and all other columns.
-
-    `language` only decides whether a label such as 1,450 has a decimal comma.
-    """
-    language_mark = _decimal_mark(language) if language else None
-    table = read_table(path, REPLIES)
-    if "label" not in table and "kind" not in table:
-        raise table.source.error(REPLIES.explain_missing(_LABEL, table.cells.columns))
-    original = table.cells.copy(deep=False)
-    parts, published = read_item_parts(table, language_mark)
+def with_replies(table: Table, parts: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
+    """Put `item_id, model, reply` before the items' `parts`, and the file's other columns after them."""
     if "model" in table:
         models = read_names(table, ("model",))["model"]
     else:
-        name = Path(path.name.removesuffix(".gz")).stem
+        name = Path(table.source.path.name.removesuffix(".gz")).stem
         models = pd.Series(name, index=parts.index, dtype="str")
         table.source.note(f"no column names the model, so it is {quoted(name)}, after the file.")
     ids = item_ids(table, parts, models.tolist())
@@ -80,12 +81,11 @@ def read_replies(path: Path, language: str | None = None) -> Reading:
     # A column that we only renamed, such as `gold`, stays too: the user's own scripts know it by that name.
     ours = {plain_name(name) for name in replies.columns}
     others = [name for name in original.columns if plain_name(name) not in ours and name != table.headers["reply"]]
-    replies = pd.concat([replies, original[others]], axis="columns")
-    return table.reading(replies, published.name)
+    return pd.concat([replies, original[others]], axis="columns")
 
 
 def _replies(table: Table) -> pd.Series:
-    """Untrimmed, since the reply is the record. A null stays null: no reply is not an empty one."""
+    """The replies, untrimmed. A null stays null: no reply is not an empty one."""
     cells = table.raw("reply")
     if isinstance(cells.dtype, pd.StringDtype):
         return cells
@@ -94,7 +94,7 @@ def _replies(table: Table) -> pd.Series:
     return pd.Series(texts, index=cells.index, dtype="str")
 
 
-def _decimal_mark(language: str) -> str:
+def decimal_mark(language: str) -> str:
     from babel import Locale, UnknownLocaleError
     from babel.numbers import get_decimal_symbol
 

@@ -10,7 +10,6 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
-from examboard import __version__
 from examboard.analysis.ranking import Ranking
 from examboard.analysis.reference import Comparison
 from examboard.files import write_text
@@ -20,6 +19,7 @@ from examboard.report.browser import MOST_ITEMS, browser_data
 from examboard.report.charts import Chart
 from examboard.report.record import RunRecord, records
 from examboard.report.text import verdict, what_would_change_it
+from examboard.version import __version__
 
 _EXPOSED = "window.vegaEmbed = vegaEmbed;"
 

@@ -30,3 +30,10 @@ def known_family(model_id: str) -> str | None:
         if re.search(rf"(?<![a-z])(?:{pattern})(?![a-z])", name):
             return family
     return None
+
+
+def family_of(model_id: str, declared: str | None = None) -> str:
+    """The declared family, or else the known one, or else the id. A declared one may be a base model's id."""
+    if declared and re.search(r"\d", declared) and re.search(r"[-:/]", declared):
+        declared = known_family(declared) or declared
+    return (declared or known_family(model_id) or model_id).casefold()

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from examboard.settings.paths import InputFunction
 from examboard.settings.section import Section, Text
 
 
@@ -69,6 +70,8 @@ class Judging(Section):
     """Your own aspects to grade open answers on, in place of the paper's five"""
     retrieved_passages: Annotated[int, Field(ge=1, le=20)] = 3
     """Passages shown to a candidate with `sees: retrieved`"""
+    graders: dict[Text, InputFunction] = {}
+    """[Your own graders](kinds.md#your-own-grader), as `name: FILE.py:NAME`. An item's `grader` column chooses one"""
     grading: Grading = Grading()
     followups: Followups = Followups()
     comparisons: Comparisons = Comparisons()

@@ -15,7 +15,11 @@ from examboard.vocabulary import Role
 EMBEDDED = "embedded"
 OPENAI_URL = "https://api.openai.com/v1"
 PLACEHOLDER = re.compile(r"\{\{\s*(prompt|question|messages)\s*\}\}")
-SECRET_NAME = re.compile(r"key|token$|secret|passw|auth|cookie|^sig|^code$", re.IGNORECASE)
+# The names of headers and URL parameters that hold secrets, but not `author`, `keyspace` or `signal`.
+SECRET_NAME = re.compile(
+    r"(?<!mon)(?<!tur)key(?!word|space)|token$|secret|passw|auth(?!or(?!i[sz]))|cookie|^sig(nature)?\b|^code$",
+    re.IGNORECASE,
+)
 
 _CEILING, _EMBEDDED_CEILING = 16_384, 2048
 _OURS_TO_SEND = {"model", "messages", "max_tokens", "max_completion_tokens", "stream", "n"}
@@ -61,8 +65,8 @@ class Model(Section):
     api_key_env: Variable | None = None
     """The environment variable that holds the [key](models.md#api-keys)"""
     family: Text | None = None
-    """Related models share a family. It is inferred from a well-known id; an unknown model stands alone, and the run
-    says so"""
+    """Related models share a family. It is inferred from a well-known id; an unknown model is related to no other,
+    and the run says so"""
     roles: Annotated[tuple[Role, ...], Field(min_length=1)] = (Role.CANDIDATE,)
     """Any of `generator`, `candidate` and `judge`. Adding a candidate leaves the exam as it is; adding a generator
     rewrites it"""
@@ -80,7 +84,7 @@ class Model(Section):
     """The ceiling on one reply, reasoning included. A call starts at 2048, and a truncated one is retried with four
     times its cap. Unset, it is 16384, or 2048 if embedded"""
     concurrency: Annotated[int, Field(ge=1, le=1024)] | None = None
-    """The most calls in flight at once. Unset, it is [found](calls.md#pace), up to 256, or 4 if embedded"""
+    """The most calls in flight at once. Unset, it is [found](calls.md#concurrency), up to 256, or 4 if embedded"""
     requests_per_minute: Annotated[float, Field(gt=0)] | None = None
     """A limit for all models with the same host and `api_key_env`. The lowest counts"""
     tokens_per_minute: Annotated[int, Field(ge=1)] | None = None

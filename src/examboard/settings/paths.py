@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator, BaseModel, GetPydanticSchema
 
 from examboard.settings.section import Text
 
@@ -13,12 +13,37 @@ class InputName(str):
     """A file or a folder, relative to the project. It need not exist yet."""
 
 
+class FunctionName(str):
+    """A function in one of the user's files, written `FILE.py:NAME`."""
+
+    @classmethod
+    def checked(cls, given: str) -> "FunctionName":
+        reference = cls(given)
+        if not reference.file.endswith(".py") or not reference.name.isidentifier():
+            raise ValueError("must name a Python file and a function in it, as in graders.py:strict")
+        return reference
+
+    @property
+    def file(self) -> InputName:
+        return InputName(self.rpartition(":")[0])
+
+    @property
+    def name(self) -> str:
+        return self.rpartition(":")[2]
+
+
 InputPath = Annotated[Text, AfterValidator(InputName)]
+InputFunction = Annotated[
+    FunctionName, GetPydanticSchema(lambda _, schema: schema(str)), AfterValidator(FunctionName.checked)
+]
 
 
 def input_names(setting: object) -> Iterator[InputName]:
+    """Every file or folder that a setting names, however deep in it."""
     if isinstance(setting, InputName):
         yield setting
+    elif isinstance(setting, FunctionName):
+        yield setting.file
     elif isinstance(setting, BaseModel):
         yield from input_names(vars(setting))
     elif isinstance(setting, dict | list | tuple):

@@ -1,12 +1,11 @@
 """The settings of `params.yaml`, with their types and defaults. Their docstrings make `docs/settings.md`."""
 
-import re
-from collections.abc import Collection
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from examboard.settings.families import known_family
+from examboard.migrations import Migrations, current_version, migrate
+from examboard.settings.families import family_of
 from examboard.settings.judging import Judging
 from examboard.settings.model import Model
 from examboard.settings.ratings import Ratings
@@ -16,14 +15,9 @@ from examboard.settings.section import Text
 from examboard.settings.writing import Writing
 from examboard.vocabulary import Role
 
-FORMAT_VERSION = 1
+# To rename or move a setting, add a function here that rewrites the older form.
+MIGRATIONS: Migrations[dict[str, Any]] = ()
 LARGEST_SIZE = 1_000_000
-
-
-def _declared(family: str | None) -> str | None:
-    """A system may give its base model's id as its family. A plain name is left alone."""
-    is_model_id = family and re.search(r"\d", family) and re.search(r"[-:/]", family)
-    return (known_family(family) if family and is_model_id else None) or family
 
 
 class Settings(Running, Results, Ratings, Judging, Writing):
@@ -41,14 +35,23 @@ class Settings(Running, Results, Ratings, Judging, Writing):
     """The exam's language, as a code such as `de` or `pt-BR`. Numbers in replies are read in it"""
     brief: bool = False
     """Prompts for [very small models](models.md#very-small-models)"""
-    version: int = FORMAT_VERSION
+    version: int = 1
     """The format of this file"""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, given: Any) -> Any:
+        """Upgrade an older `params.yaml`, or the settings of an older edition."""
+        version = str(given.get("version") or 1) if isinstance(given, dict) else ""
+        if not version.isdecimal() or not 1 <= int(version) <= current_version(MIGRATIONS):
+            return given
+        return migrate(given, int(version), MIGRATIONS, "The settings") | {"version": current_version(MIGRATIONS)}
 
     @field_validator("version")
     @classmethod
     def _known_version(cls, version: int) -> int:
-        if version != FORMAT_VERSION:
-            raise ValueError(f"is not {FORMAT_VERSION}, the format that this examboard reads; upgrade it")
+        if version != current_version(MIGRATIONS):
+            raise ValueError(f"is not {current_version(MIGRATIONS)}, the format that this examboard reads; upgrade it")
         return version
 
     @field_validator("language")
@@ -84,14 +87,4 @@ class Settings(Running, Results, Ratings, Judging, Writing):
 
     def families(self) -> dict[str, str]:
         """Each model's family. Entries for one unknown model id are related, and to nobody else."""
-        return {
-            slug: (_declared(model.family) or known_family(model.model) or model.model).casefold()
-            for slug, model in self.models.items()
-        }
-
-    def only(self, names: Collection[str]) -> Self:
-        """A copy without the other settings, so that a stage cannot read one that DVC does not watch."""
-        view = self.model_copy()
-        for name in type(self).model_fields.keys() - set(names):
-            del view.__dict__[name]
-        return view
+        return {slug: family_of(model.model, model.family) for slug, model in self.models.items()}

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from examboard.settings.paths import InputName, InputPath
 from examboard.settings.section import Section, Text
-from examboard.vocabulary import Capability, Kind, Level
+from examboard.vocabulary import Capability, Level
 
 BUILT_IN_TAXONOMY = "general"
 HISTORY = "data/history"
@@ -66,8 +66,8 @@ class Writing(Section):
     sources: Sources = Sources()
     capabilities: dict[Capability, Weight] = {Capability.KNOWLEDGE: 1.0}
     """The mix of `knowledge`, `reasoning`, `instruction_following`, `safety` and `multimodal`, as weights"""
-    kinds: dict[Kind, Weight] = {Kind.CHOICE: 4.0, Kind.NUMBER: 2.0, Kind.TEXT: 2.0, Kind.OPEN: 2.0}
-    """The mix of knowledge items, as weights. A kind left out is not written"""
+    kinds: dict[Text, Weight] = {"choice": 4.0, "number": 2.0, "text": 2.0, "open": 2.0}
+    """The mix of [kinds](kinds.md) among knowledge items, as weights. A kind left out is not written"""
     levels: dict[Level, Weight] = dict.fromkeys(Level, 1.0)
     """The mix of open questions, as weights"""
     false_premises: Share = 0.1

@@ -1,7 +1,7 @@
 """The columns and tables that several stages have."""
 
 from examboard.tables.spec import DATE, INTEGER, NUMBER, TEXTS, Column, Table
-from examboard.vocabulary import Capability, Kind, Level, Reason, Status
+from examboard.vocabulary import Capability, Level, Reason, Status
 
 
 def share(name: str, means: str = "", *, optional: bool = False) -> Column:
@@ -25,7 +25,7 @@ def count(name: str, means: str = "", *, optional: bool = False) -> Column:
 
 
 STATUS = Column("status", among=list(Status))
-KIND = Column("kind", among=list(Kind))
+KIND = Column("kind")
 ITEM_ID = Column("item_id", refers_to="labels/items")
 SLOT = (Column("generator"), count("slot"), count("attempt"))
 ITEM = (
@@ -43,10 +43,12 @@ ITEM = (
     Column("passage", optional=True, means="or a safety item's policy"),
     Column("quotation", optional=True),
     Column("image", optional=True, means="a data URL"),
-    Column("constraints", optional=True, means="JSON"),
+    Column("constraints", optional=True, means="JSON, also in `spec`"),
     Column("expression", optional=True),
     amount("difficulty", "BenchMaker's, from 1 to 11"),
     Column("anchor_of", optional=True, means="the edition that it comes from"),
+    Column("spec", optional=True, means="its kind's own fields, as JSON"),
+    Column("grader", optional=True, means="the name of one of yours"),
 )
 MEASURES = (
     Column("measure"),

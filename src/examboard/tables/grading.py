@@ -66,6 +66,7 @@ GRADING = (
             Column("settled_by", optional=True, means="the judge of a short text"),
             count("length", "the answer's characters"),
             Column("answer_id", optional=True, means="the hash that a rating is tied to"),
+            Column("reason", optional=True, means="where the grader gives one"),
         ),
         key=("item_id", "model", "judge"),
         rules=(rules.SCORE_FITS_STATUS,),

@@ -1,6 +1,7 @@
 """What `examboard renew` keeps of the earlier editions. It is an input of the stages, and no stage writes it."""
 
 from examboard.tables.common import ITEM, figure, share
+from examboard.tables.item_migrations import ITEM_MIGRATIONS
 from examboard.tables.spec import FLAG, Column, Table
 
 HISTORY = (
@@ -15,6 +16,7 @@ HISTORY = (
             Column("may_anchor", FLAG, means="it was fresh in the last edition's benchmark"),
         ),
         key=("edition", "item_id"),
+        migrations=ITEM_MIGRATIONS,
     ),
     Table(
         "history/scores",

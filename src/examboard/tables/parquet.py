@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from examboard.errors import ExamboardError
+from examboard.migrations import migrate
 from examboard.tables.spec import VERSION_KEY, Table
 
 Rows = Sequence[Mapping[str, Any]] | pd.DataFrame
@@ -34,24 +35,30 @@ def read(table: Table, project: Path, only: list[str] | None = None) -> pa.Table
     return read_file(table, project / table.path, only)
 
 
+def read_frame(table: Table, project: Path, only: list[str] | None = None) -> pd.DataFrame:
+    frame: pd.DataFrame = read(table, project, only).to_pandas()
+    return frame
+
+
 def read_file(table: Table, path: Path, only: list[str] | None = None) -> pa.Table:
+    """Read a table, or only some of its columns, in today's format whichever release wrote it."""
     wanted = [column for column in table.columns if only is None or column.name in only]
     remedy = f"Restore it with `dvc checkout`, or write it again with `dvc repro {table.path.parent.name}`."
     try:
-        stored = pq.ParquetFile(path).read(only)
+        stored = pq.ParquetFile(path).read(None if table.migrations else only)
     except FileNotFoundError:
         raise ExamboardError(f"{table.path} is missing.\n{remedy}") from None
     except (pa.ArrowException, OSError):
         raise ExamboardError(f"{table.path} is not a whole Parquet file.\n{remedy}") from None
-    # Other tools drop the version when they save a table. Its columns and checks then decide.
-    version = int((stored.schema.metadata or {}).get(VERSION_KEY, table.version))
-    if version > table.version:
-        raise ExamboardError(f"{table.path} is in format {version}, from a newer examboard. Upgrade to read it.")
+    # Other tools drop the version when they save a table, so a migration must leave newer data as it is.
+    version = int((stored.schema.metadata or {}).get(VERSION_KEY, 1))
+    stored = migrate(stored, version, table.migrations, table.path)
     columns = []
     for column in wanted:
-        if column.name not in stored.column_names:
+        is_stored = column.name in stored.column_names
+        if not is_stored and not column.optional:
             raise ExamboardError(f"{table.path} has no column {column.name}.\n{remedy}")
-        values = stored[column.name]
+        values = stored[column.name] if is_stored else pa.nulls(len(stored))
         try:
             all_null = values.null_count == len(values)
             columns.append(pa.nulls(len(values), column.type) if all_null else values.cast(column.type))

@@ -2,6 +2,7 @@
 
 from examboard.tables import rules
 from examboard.tables.common import ITEM, ITEM_ID, MEASURES, amount, count, difference, figure, rejects, share
+from examboard.tables.item_migrations import ITEM_MIGRATIONS
 from examboard.tables.spec import DATE, FLAG, INTEGER, Column, Table
 from examboard.vocabulary import Method, Role
 
@@ -15,6 +16,7 @@ RESULTS = (
         rules=(rules.LABEL_AMONG_CHOICES,),
         row_count=lambda _, related: len(related["labels/items"]) - len(related["ensemble/rejects"]),
         reads=("ensemble/rejects",),
+        migrations=ITEM_MIGRATIONS,
         empty_means="no item was drawn",
     ),
     Table(

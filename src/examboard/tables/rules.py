@@ -5,13 +5,13 @@ from string import ascii_uppercase
 import pandas as pd
 
 from examboard.tables.spec import Frames, Rule
-from examboard.vocabulary import SCORED_ZERO, Kind, Status
+from examboard.vocabulary import SCORED_ZERO, Status
 
 
 def _label_among_choices(items: pd.DataFrame, _: Frames) -> "pd.Series[bool]":
     fits = [
-        kind != Kind.CHOICE or (choices is not None and label in list(ascii_uppercase[: len(choices)]))
-        for kind, label, choices in zip(items["kind"], items["label"], items["choices"], strict=True)
+        choices is None or len(choices) == 0 or label in list(ascii_uppercase[: len(choices)])
+        for label, choices in zip(items["label"], items["choices"], strict=True)
     ]
     return pd.Series(fits, index=items.index, dtype=bool)
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from examboard.migrations import Migrations, current_version
+
 Frames = Mapping[str, pd.DataFrame]
 
 VERSION_KEY = b"examboard.format_version"
@@ -50,7 +52,12 @@ class Table:
     row_count: Callable[[pd.DataFrame, Frames], int] | None = None
     # The tables that the rules and the row count read.
     reads: tuple[str, ...] = ()
-    version: int = 1
+    # A new optional column needs none: an older file gets nulls for it.
+    migrations: Migrations[pa.Table] = ()
+
+    @property
+    def version(self) -> int:
+        return current_version(self.migrations)
 
     @property
     def path(self) -> Path:

@@ -2,6 +2,7 @@
 
 from examboard.tables import rules
 from examboard.tables.common import ITEM, STATUS, count, rejects
+from examboard.tables.item_migrations import ITEM_MIGRATIONS
 from examboard.tables.spec import TEXTS, Column, Table
 from examboard.vocabulary import Calibration
 
@@ -58,6 +59,7 @@ WRITING = (
         key=("item_id",),
         rules=(rules.LABEL_AMONG_CHOICES, rules.ATTEMPTS_ACCOUNTED_FOR),
         reads=("questions/rejects",),
+        migrations=ITEM_MIGRATIONS,
         empty_means="no generator wrote a usable item; try stronger models, or `brief: true` for small ones",
     ),
     Table(
@@ -67,6 +69,7 @@ WRITING = (
         key=("item_id",),
         rules=(rules.LABEL_AMONG_CHOICES,),
         row_count=lambda _, related: len(related["questions/drafts"]),
+        migrations=ITEM_MIGRATIONS,
     ),
     rejects("labels", "paraphrase/paraphrased"),
     Table(
@@ -77,6 +80,7 @@ WRITING = (
         rules=(rules.LABEL_AMONG_CHOICES,),
         row_count=lambda _, related: len(related["paraphrase/paraphrased"]) - len(related["labels/rejects"]),
         reads=("labels/rejects",),
+        migrations=ITEM_MIGRATIONS,
         empty_means="the adjudicators found every item invalid",
     ),
     Table(

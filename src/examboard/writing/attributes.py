@@ -5,14 +5,18 @@ two dimensions, topics and skills. The proposals are shown shuffled and without 
 """
 
 import json
+from functools import partial
 
-from examboard.gateway.calls import Message, Reply, Request
+from examboard.errors import ExamboardError
+from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
+from examboard.gateway.parsing import ask_until_read
 from examboard.hashing import shuffled
+from examboard.progress import note
 from examboard.prompting import (
     PHRASE,
+    Message,
     Schema,
-    ask_until_read,
     chat,
     in_language,
     one_of,
@@ -24,6 +28,7 @@ from examboard.prompting import (
     was_cut,
 )
 from examboard.settings.schema import Settings
+from examboard.vocabulary import Role
 from examboard.writing.repair import read_loosely
 
 Attributes = dict[str, list[str]]
@@ -94,3 +99,29 @@ def _distinct(values: object, brief: bool) -> list[str]:
         if any(character.isalpha() for character in phrase) and not (brief and was_cut(phrase)):
             first_spelling.setdefault(phrase.casefold(), phrase)
     return list(first_spelling.values())
+
+
+def integrate(gateway: Gateway, settings: Settings) -> tuple[dict[str, Attributes], dict[str, Attributes]]:
+    """Have the generators propose and merge. Returns what each one proposed, and what it is to use."""
+    generators = settings.with_role(Role.GENERATOR)
+    proposals = gateway.map("Proposing topics", partial(propose, gateway, settings), generators)
+    proposed = {name: proposal for name, proposal in zip(generators, list(proposals), strict=True) if proposal}
+    used = dict(proposed)
+    if not settings.silencer.attribute_integration:
+        note("topics: Attribute Integration is turned off, so each generator keeps its own topics.")
+    elif len(generators) == 1:
+        note("topics: there is one generator, so there is nothing to integrate.")
+    elif proposed:
+        job = partial(merge, gateway, settings, proposals=proposed)
+        for name, merged in zip(generators, list(gateway.map("Merging topics", job, generators)), strict=True):
+            if merged:
+                used[name] = merged
+            else:
+                note(f"topics: {name} gave no readable merged set, so it keeps its own.")
+    if silent := [name for name in generators if name not in used]:
+        raise ExamboardError(
+            f"{', '.join(silent)} gave no readable list of topics.\n"
+            "Raise max_tokens, lower topics.count, set `brief: true` for very small models, or take away the "
+            "generator role."
+        )
+    return proposed, used

@@ -16,7 +16,7 @@ Writer = Callable[[Slot, int], Awaitable[Item | Rejected]]
 
 
 class Banks:
-    """`avoid` are the items that none may repeat."""
+    """The items written so far, and the rejected drafts. No item may repeat one in `avoid`."""
 
     def __init__(self, gateway: Gateway, avoid: Iterable[Item]) -> None:
         self.items: list[Item] = []

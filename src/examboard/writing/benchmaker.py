@@ -13,19 +13,19 @@ from itertools import groupby
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
-from examboard.graders.rules import read_answer, same_answer
-from examboard.grading.answering import answer_request, shown
+from examboard.gateway.parsing import ask_until_read, read_field
 from examboard.hashing import pick, shuffled
-from examboard.prompting import ask_until_read, chat, one_of, read_object, read_text, record, tagged, text
+from examboard.kinds import kind_of
+from examboard.prompting import chat, one_of, record, tagged, text
 from examboard.records import Item
 from examboard.settings.schema import Settings
-from examboard.vocabulary import CLOSED_KINDS, Reason, Role, Status
+from examboard.vocabulary import Reason, Role, Status
+from examboard.wording import wording
 from examboard.writing.banks import Banks
 from examboard.writing.difficulty import BANDS, bands
 from examboard.writing.drafting import Rejected, draft
 from examboard.writing.material import Material
 from examboard.writing.slots import Slot
-from examboard.writing.validity import fault_in, wording
 
 ROUND = BANDS
 _SHOWN, _KEPT = 8, 200
@@ -76,24 +76,24 @@ class BenchMaker:
         if not valid:
             return drafts[0]
         best = max(valid, key=lambda item: _entropy([item, *task.to_surpass]))
-        return await self._measured(best) if best.kind in CLOSED_KINDS and not best.image else best
+        return await self._measured(best) if kind_of(best).is_voted and not best.image else best
 
     async def _measured(self, item: Item) -> Item | Rejected:
-        """difficulty = 1 + 10 * (the share of answers that miss the label)"""
-        answers, reasoning = [], dict[str, str]()
+        """Have the generators solve it. Its difficulty is 1 + 10 * (the share of answers that miss the label)."""
+        kind, answers, reasoning = kind_of(item), [], dict[str, str]()
         for turn in range(self._settings.benchmaker.solves):
-            request = answer_request(item, self._settings, item.passage)
+            request = kind.request(item, self._settings, item.passage)
             request = replace(request, purpose="try_item", temperature=1.0, repeat=turn, draw=self._settings.seed)
             reply = await self._gateway.ask(self._generators[turn % len(self._generators)], request)
             if reply.status is Status.ANSWERED:
-                read = read_answer(item.kind, reply.text, choices=item.choices, language=self._settings.language) or ""
-                answers.append(item.label if read and same_answer(item.kind, item.label, read) else read)
+                read = kind.read_answer(item, reply.text, self._settings.language) or ""
+                answers.append(item.label if read and kind.same_answer(item.label, read) else read)
                 reasoning.setdefault(answers[-1], reply.text[-_LONGEST_REASONING:])
         counts = Counter(filter(None, answers))
         rival = max(counts, key=counts.__getitem__, default=item.label)
         if counts[rival] > counts[item.label]:
             label = await self._settled(item, rival, reasoning)
-            if label is None or (label != item.label and (item.expression or fault_in(replace(item, label=label)))):
+            if label is None or (label != item.label and (item.expression or kind.check(replace(item, label=label)))):
                 return Rejected(Reason.CONFLICT, item.question)
             item = replace(item, label=label)
         return replace(item, difficulty=round(11 - 10 * counts[item.label] / len(answers), 6)) if answers else item
@@ -105,7 +105,10 @@ class BenchMaker:
         judge, rulings = pick(outside or self._generators, "conflict", item.item_id), set()
         schema = record(reasoning=text(), rating=one_of([0, 1, 2]), right=one_of(["first", "second"]))
         for pair in ((item.label, rival), (rival, item.label)):
-            lines = [*([tagged("passage", item.passage)] if item.passage else []), tagged("question", shown(item))]
+            lines = [
+                *([tagged("passage", item.passage)] if item.passage else []),
+                tagged("question", kind_of(item).shown(item)),
+            ]
             for side, label in zip(("first", "second"), pair, strict=True):
                 lines.append(tagged(side, f"{item.in_words(label)}\n{reasoning.get(label, '')}".strip()))
             request = Request(
@@ -118,12 +121,12 @@ class BenchMaker:
 
 def _parse(reply: Reply) -> tuple[bool, int] | None:
     """Whether the question is sound, and the place of the right answer."""
-    rating, right = (read_text((read_object(reply) or {}).get(name)) for name in ("rating", "right"))
+    rating, right = (read_field(reply, name) for name in ("rating", "right"))
     return (
         (rating == "2", int(right == "second")) if rating in ("0", "1", "2") and right in ("first", "second") else None
     )
 
 
 def _entropy(items: Sequence[Item]) -> float:
-    words = Counter(word for item in items for word in wording(shown(item)).split())
+    words = Counter(word for item in items for word in wording(kind_of(item).shown(item)).split())
     return round(-sum(n / words.total() * math.log2(n / words.total()) for n in words.values()), 9)

@@ -1,16 +1,18 @@
-"""The drafting prompt for very small models, which follow examples and grammars but hardly instructions."""
+"""The drafting prompts for very small models, which follow examples and grammars but hardly instructions."""
 
 import json
-from dataclasses import dataclass
+import re
 
-from examboard.gateway.calls import Message
+from examboard.documents.passages import Passage, sentences
+from examboard.kinds import kind_of
+from examboard.kinds.form import BriefForm
 from examboard.prompting import (
-    PHRASE,
     QUESTION,
-    SENTENCE,
+    Message,
     Schema,
     chat,
     in_language,
+    one_of,
     record,
     several,
     tagged,
@@ -19,92 +21,56 @@ from examboard.prompting import (
 )
 from examboard.records import Item
 from examboard.settings.schema import Settings
-from examboard.vocabulary import Kind, Reason
-from examboard.writing.validity import wording
+from examboard.vocabulary import Reason
+from examboard.wording import wording
 
 TEMPERATURE = 0.4
 
 _WRITE = "Write one {form} about a well-known fact of the topic, for an exam in {subject}. Reply in JSON.{language}"
+_CITE = "Ask one question about the sentence, and give its answer from the sentence{wrong}, as JSON.{language}"
+_LONGEST_SENTENCE = 300
+
+Prompt = tuple[tuple[Message, ...], Schema]
 
 
-@dataclass(frozen=True)
-class _Example:
-    topic: str
-    question: str
-    answer: str
-    wrong: tuple[str, ...] = ()
-
-    def turns(self) -> tuple[str, str]:
-        reply = {"question": self.question, "answer": self.answer} | ({"wrong": self.wrong} if self.wrong else {})
-        return tagged("topic", self.topic), json.dumps(reply)
-
-
-@dataclass(frozen=True)
-class _Form:
-    name: str
-    # Left to itself a small model asks "What is X?" whatever kind it was told to write.
-    english_question: str
-    answer: str
-    examples: tuple[_Example, ...]
-
-
-_FORMS = {
-    Kind.CHOICE: _Form(
-        "quiz question, its right answer and three wrong answers,",
-        f"Which {QUESTION}",
-        PHRASE,
-        (
-            _Example("music", "Which instrument has keys?", "piano", ("violin", "drum", "harp")),
-            _Example("Europe", "Which country has Lisbon as its capital?", "Portugal", ("Spain", "Italy", "Malta")),
-        ),
-    ),
-    Kind.NUMBER: _Form(
-        "easy counting question, with one fixed answer,",
-        f"How many {QUESTION}",
-        "[0-9]{1,6}",
-        (
-            _Example("geometry", "How many sides does a hexagon have?", "6"),
-            _Example("soccer", "How many players are in a soccer team?", "11"),
-            _Example("calendars", "How many months does a year have?", "12"),
-        ),
-    ),
-    Kind.TEXT: _Form(
-        "quiz question with a one-word answer",
-        f"What is the (name of|term for) {QUESTION}",
-        PHRASE,
-        (
-            _Example("baking", "What is the name of the fungus that makes dough rise?", "yeast"),
-            _Example("poetry", "What is the term for a poem of fourteen lines?", "sonnet"),
-        ),
-    ),
-    Kind.OPEN: _Form(
-        "why or how question, with its answer,",
-        f"(Why|How) (do|does|is|are|can|did) {QUESTION}",
-        SENTENCE,
-        (_Example("castles", "Why did castles have moats?", "Moats kept attackers away from the walls."),),
-    ),
-}
-
-
-def prompt(settings: Settings, kind: Kind, topic: str) -> tuple[tuple[Message, ...], Schema]:
-    form = _FORMS[kind]
-    instructions = _WRITE.format(form=form.name, subject=settings.subject, language=in_language(settings.language))
-    examples = [turn for example in form.examples for turn in example.turns()]
+def from_topic(settings: Settings, form: BriefForm, topic: str) -> Prompt:
+    turns = []
+    for example in form.examples:
+        reply = {"question": example.question, "answer": example.answer}
+        wrong = {"wrong": example.wrong} if example.wrong else {}
+        turns += [tagged("topic", example.topic), json.dumps(reply | wrong)]
+    prompt = _WRITE.format(form=form.description, subject=settings.subject, language=in_language(settings.language))
     question = form.english_question if settings.language.partition("-")[0] == "en" else QUESTION
-    wrong = {"wrong": several(text(form.answer), len(form.examples[0].wrong))} if kind is Kind.CHOICE else {}
-    schema = record(question=text(question), answer=text(form.answer), **wrong)
-    return chat(instructions, *examples, tagged("topic", topic)), schema
+    return chat(prompt, *turns, tagged("topic", topic)), record(question=text(question), **_answers(form, form.answer))
 
 
-def fault_in(item: Item) -> Reason | None:
-    answers = item.choices or (item.label,)
-    if item.kind is not Kind.OPEN and any(map(was_cut, answers)):
+def from_passage(settings: Settings, form: BriefForm, passage: Passage, turn: int) -> Prompt:
+    """A very small model cannot copy faithfully, so code chooses the quotation and it writes from that alone."""
+    whole = [" ".join(each.split())[:_LONGEST_SENTENCE] for each in sentences(passage.text)]
+    long_enough = [each for each in whole if len(each) > 30] or [" ".join(whole)[:_LONGEST_SENTENCE]]
+    usable = [each for each in long_enough if re.search(form.cited_sentence, each)] or long_enough
+    sentence, answers = usable[turn % len(usable)], _answers(form, form.cited_answer)
+    wrong = ", and three wrong answers" if "wrong" in answers else ""
+    prompt = _CITE.format(wrong=wrong, language=in_language(settings.language))
+    schema = record(quotation=one_of([sentence]), question=text(QUESTION), **answers)
+    return chat(prompt, tagged("passage", sentence)), schema
+
+
+def _answers(form: BriefForm, pattern: str) -> dict[str, Schema]:
+    wrong = len(form.examples[0].wrong)
+    return {"answer": text(pattern)} | ({"wrong": several(text(pattern), wrong)} if wrong else {})
+
+
+def fault_in(item: Item, form: BriefForm) -> Reason | None:
+    """Catch a draft that the grammar cut short, or that borrows from the prompt's examples."""
+    if kind_of(item).is_voted and any(map(was_cut, item.choices or (item.label,))):
         return Reason.MALFORMED
     asked = set(wording(item.question).split())
-    for example in _FORMS[item.kind].examples:
+    for example in form.examples:
         words = set(wording(example.question).split())
         same_question = len(words & asked) >= 0.8 * len(words | asked)
-        same_answer = item.kind is not Kind.NUMBER and item.in_words(item.label).lower() == example.answer.lower()
+        # Many questions come to the same number.
+        same_answer = not example.answer.isdecimal() and item.in_words(item.label).lower() == example.answer.lower()
         borrows = same_answer or example.topic.lower() in asked
         if same_question or (borrows and example.topic.lower() not in item.topic.lower()):
             return Reason.COPIED_EXAMPLE

@@ -10,14 +10,13 @@ from dataclasses import dataclass, replace
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
-from examboard.graders.rules import read_answer, same_answer
-from examboard.grading.answering import answer_request, shown
+from examboard.gateway.parsing import ask_until_read, read_field
 from examboard.hashing import shuffled
-from examboard.prompting import ask_until_read, chat, one_of, read_object, read_text, record, tagged, text
+from examboard.kinds import kind_of
+from examboard.prompting import chat, one_of, record, tagged, text
 from examboard.records import Item
 from examboard.settings.schema import Settings
-from examboard.vocabulary import Calibration, Kind, Role, Status
-from examboard.writing.validity import fault_in
+from examboard.vocabulary import Calibration, Role, Status
 
 INVALID = "invalid question"
 _LONGEST_REASONING_SHOWN = 2000
@@ -29,6 +28,7 @@ cannot be answered as it stands.
 Reply in JSON: {{"reasoning": "...", "answer": "..."}}"""
 
 _ADJUDICATE_BRIEFLY = "Give the right answer to the question, as JSON."
+_BY_NUMBER = "\nHere the proposals are numbered. As the answer, give only the number of the right one."
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Ruling:
 
 
 async def calibrate(gateway: Gateway, settings: Settings, item: Item) -> Ruling:
+    """Have every generator solve the item, and settle its label."""
     votes = tuple([await _solve(gateway, settings, item, model) for model in settings.with_role(Role.GENERATOR)])
     proposals = _proposals(item, votes)
     agreeing, readable = len(proposals[item.label]), sum(vote.vote is not None for vote in votes)
@@ -73,21 +74,22 @@ async def calibrate(gateway: Gateway, settings: Settings, item: Item) -> Ruling:
 
 async def _solve(gateway: Gateway, settings: Settings, item: Item, model: str) -> Vote:
     # A purpose of its own keeps a vote, which shapes the label, from being reused as an exam answer.
-    request = replace(answer_request(item, settings, item.passage), purpose="solve", draw=settings.seed)
+    request = replace(kind_of(item).request(item, settings, item.passage), purpose="solve", draw=settings.seed)
     reply = await gateway.ask(model, request)
     if reply.status is not Status.ANSWERED:
         return Vote(model, None, reply.text, reply.status)
-    vote = read_answer(item.kind, reply.text, choices=item.choices, language=settings.language)
+    vote = kind_of(item).read_answer(item, reply.text, settings.language)
     return Vote(model, vote, reply.text, Status.UNPARSED if vote is None else Status.ANSWERED)
 
 
 def _proposals(item: Item, votes: Sequence[Vote]) -> dict[str, list[str]]:
     """Each distinct answer, the label included, that could stand as a label, with the replies that gave it."""
+    kind = kind_of(item)
     proposals: dict[str, list[str]] = {item.label: []}
     for vote in votes:
         if vote.vote is not None:
-            known = next((each for each in proposals if same_answer(item.kind, each, vote.vote)), vote.vote)
-            if known in proposals or item.choices or fault_in(replace(item, label=known)) is None:
+            known = next((each for each in proposals if kind.same_answer(each, vote.vote)), vote.vote)
+            if known in proposals or item.choices or kind.check(replace(item, label=known)) is None:
                 proposals.setdefault(known, []).append(vote.reply)
     return proposals
 
@@ -104,30 +106,35 @@ def _adjudicators(settings: Settings, item: Item) -> list[str]:
 async def _adjudicate(
     gateway: Gateway, settings: Settings, item: Item, proposals: dict[str, list[str]], adjudicator: str
 ) -> str | None:
-    labels = {item.in_words(label): label for label in shuffled(proposals, "proposals", item.item_id)}
-    lines = [tagged("question", shown(item) if item.kind is Kind.CHOICE and not settings.brief else item.question)]
+    """The label that the adjudicator chooses, or INVALID, or None if its reply cannot be read."""
+    kind, order = kind_of(item), shuffled(proposals, "proposals", item.item_id)
+    labels = {item.in_words(label): label for label in order}
+    instructions = _ADJUDICATE_BRIEFLY if settings.brief else _ADJUDICATE
+    if kind.label_is_json:
+        # JSON cannot be copied exactly into a JSON string, so each proposal is chosen by its number.
+        labels = {str(number): label for number, label in enumerate(order, 1)}
+        instructions += _BY_NUMBER
+    lines = [tagged("question", item.question if settings.brief and item.choices else kind.shown(item))]
     if item.passage:
         lines.insert(0, tagged("passage", item.passage))
     for words, label in labels.items():
-        # Brief replies hold no reasoning, so all that they add is their number.
+        proposal = tagged("proposal", f"{words}: {label}" if kind.label_is_json else words)
         if settings.brief:
-            lines += [tagged("proposal", words)] * (len(proposals[label]) + (label == item.label))
+            # Brief replies hold no reasoning, so all that they add is their number.
+            lines += [proposal] * (len(proposals[label]) + (label == item.label))
         else:
             replies = shuffled(proposals[label], item.item_id)
-            lines += [
-                tagged("proposal", words),
-                *(tagged("answer", r[-_LONGEST_REASONING_SHOWN:]) for r in replies),
-            ]
+            lines += [proposal, *(tagged("answer", reply[-_LONGEST_REASONING_SHOWN:]) for reply in replies)]
     verdict = one_of([*labels, INVALID])
     request = Request(
         "adjudicate",
-        chat(_ADJUDICATE_BRIEFLY if settings.brief else _ADJUDICATE, "\n".join(lines)),
+        chat(instructions, "\n".join(lines)),
         schema=record(answer=verdict) if settings.brief else record(reasoning=text(), answer=verdict),
         draw=settings.seed,
     )
 
     def parse(reply: Reply) -> str | None:
-        answer = read_text((read_object(reply) or {}).get("answer")) or ""
+        answer = read_field(reply, "answer")
         return labels.get(answer, INVALID if answer == INVALID else None)
 
     return (await ask_until_read(gateway, adjudicator, request, parse))[0]

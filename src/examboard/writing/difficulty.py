@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
+from examboard.gateway.parsing import ask_until_read
 from examboard.hashing import pick
-from examboard.prompting import ask_until_read, chat, in_language, one_of, read_text, record, text
+from examboard.prompting import chat, in_language, one_of, read_text, record, text
 from examboard.settings.schema import Settings
 from examboard.writing.repair import read_loosely
 

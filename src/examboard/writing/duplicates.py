@@ -13,9 +13,9 @@ from hashlib import blake2b
 
 import numpy as np
 
+from examboard.kinds import kind_of
 from examboard.records import Item
-from examboard.vocabulary import CLOSED_KINDS, Kind
-from examboard.writing.validity import FILLER_WORDS, negated, wording
+from examboard.wording import negated, wording
 
 # Pairs that share three fifths of their words meet in at least one band 99.5% of the time.
 _BANDS, _ROWS = 12, 2
@@ -24,12 +24,19 @@ _MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=(_BANDS * _ROWS, 1)
 _FULL_BUCKET = 8
 _SIMILAR, _SIMILAR_IF_OPEN = 0.6, 0.8
 _STEM = 6
+_FILLERS = """a an the of is are was were do does did to in on for by at as it its that this which what and be
+has have called known please
+der die das den dem des ein eine einer eines ist sind von zu im und welche welcher welches wird
+le la les un une de du est el los las es en"""
+_FILLER_WORDS = frozenset(_FILLERS.split())
 _TOKEN = re.compile(r"(?=([぀-ヿ一-鿿]{2}))|((?:(?![぀-ヿ一-鿿])\w)+(?:[-+#]\w*)*)")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*|(?<!\w)-(?=\d)|[+*/^=<>%×÷]| - ")
 
 
 @dataclass(frozen=True, slots=True)
 class Signature:
+    """What is compared of an item."""
+
     exact: int
     buckets: tuple[int, ...]
     words: frozenset[str]
@@ -42,18 +49,18 @@ class Signature:
         tokens = [pair or word for pair, word in _TOKEN.findall(item.question)]
         named = [not word.isalpha() or (place > 0 and word != word.lower()) for place, word in enumerate(tokens)]
         stems = [word.casefold() if name else _stem(word.casefold()) for word, name in zip(tokens, named, strict=True)]
-        kept = [name or word.casefold() not in FILLER_WORDS for word, name in zip(tokens, named, strict=True)]
+        kept = [name or word.casefold() not in _FILLER_WORDS for word, name in zip(tokens, named, strict=True)]
         words = frozenset(stem for stem, keep in zip(stems, kept, strict=True) if keep)
         names = frozenset(stem for stem, name in zip(stems, named, strict=True) if name)
-        has_answer = item.kind in CLOSED_KINDS and bool(item.label)
+        has_answer = kind_of(item).is_voted and bool(item.label)
         answer = wording(item.in_words(item.label)) if has_answer else None
-        about = item.document, item.image, item.constraints
+        about = item.document, item.image, None if item.grader else item.spec
         block = _hash(about, sorted(_FIGURE.findall(item.question)), negated(item.question), answer)
         codes = np.array([zlib.crc32(word[:_STEM].encode()) for word in words] or [0], dtype=np.uint64)
         least = (_MULTIPLIERS * (codes + 1)).min(axis=1).reshape(_BANDS, _ROWS)
         buckets = (least[:, 0] ^ (least[:, 1] >> 1) ^ np.uint64(block)).tolist()
         # A stem such as "Which of these is true?" is another question with other options.
-        options = sorted(map(wording, item.choices)) if item.kind is Kind.CHOICE and len(words) < 3 else None
+        options = sorted(map(wording, item.choices)) if item.choices and len(words) < 3 else None
         return cls(_hash(about, wording(item.question), options), tuple(buckets), words, names, has_answer)
 
     def resembles(self, other: "Signature") -> bool:
@@ -66,7 +73,7 @@ class Signature:
         return similarity >= _SIMILAR if self.has_answer else similarity >= _SIMILAR_IF_OPEN and not (ours and theirs)
 
     def _beyond(self, other: "Signature") -> set[str]:
-        """A name is cut to its stem where it opens a sentence, so it is matched in both forms."""
+        """Our words that the other lacks. A name is stemmed where it opens a sentence, so both forms match."""
         stems = {_stem(name) for name in other.names}
         plain = other.words - other.names
         return {
@@ -86,6 +93,8 @@ def _hash(*parts: object) -> int:
 
 
 class Seen:
+    """A set of signatures, in which `in` also finds a near duplicate."""
+
     def __init__(self) -> None:
         self._exact: set[int] = set()
         self._buckets: dict[int, list[Signature]] = defaultdict(list)

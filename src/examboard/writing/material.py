@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from examboard.capabilities import FORMS
 from examboard.documents.passages import Passage, title_of
 from examboard.hashing import digest, shuffled
+from examboard.kinds import FORMS
 from examboard.records import Item
 from examboard.writing.attributes import Attributes
 from examboard.writing.slots import Slot, documents_for, skill_for, topic_for
@@ -59,13 +59,13 @@ class Material:
 
 
 def _few(items: Sequence[Item], slot: Slot) -> list[Item]:
-    """Of the slot's own kind, where there are any."""
-    alike = {item.item_id: item for item in [each for each in items if each.kind is FORMS[slot.form].kind] or items}
+    """A few examples for a slot, of its own kind, where there are any."""
+    alike = {item.item_id: item for item in [each for each in items if each.kind == FORMS[slot.form].kind] or items}
     return [alike[item_id] for item_id in shuffled(alike, slot.generator, slot.index)[:_EXAMPLES_SHOWN]]
 
 
 def _in_order_of_use(passages: Sequence[Passage], seed: int) -> dict[str, list[Passage]]:
-    """By document. Every heading gives one passage before any gives a second."""
+    """Each document's passages. Every heading gives one passage before any gives a second."""
     turns: Counter[tuple[str, str | None]] = Counter()
     ordered = defaultdict(list)
     for passage in sorted(passages, key=lambda passage: digest("passage", seed, passage.passage_id)):

@@ -9,15 +9,15 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from examboard.capabilities.instructions import RULES_START
 from examboard.gateway.calls import Request
 from examboard.gateway.gateway import Gateway
-from examboard.prompting import QUESTION, chat, in_language, read_text, record, tagged, text
+from examboard.kinds import kind_of
+from examboard.prompting import QUESTION, chat, in_language, read_text, record, tagged, text, unescape_tags
 from examboard.records import Item
 from examboard.settings.schema import Settings
+from examboard.wording import negated, wording
 from examboard.writing.citing import opening
 from examboard.writing.repair import read_loosely
-from examboard.writing.validity import fault_in, negated, wording
 
 _REWORD = """Reword the exam question in your own style, so that it means exactly the same and has the same answer. \
 Keep every number, name, unit, formula, piece of code and negation. Add no hint and do not answer it. The question \
@@ -48,11 +48,11 @@ class Rewording:
 
 
 async def reword(gateway: Gateway, settings: Settings, item: Item, paraphraser: str) -> Rewording:
-    """What code put around the question stays as it is: the document's name, and the constraints."""
-    before, rest = opening(item.document), item.question.removeprefix(opening(item.document))
-    core, *after = rest.rpartition(RULES_START) if item.constraints and RULES_START in rest else (rest,)
+    """Reword a question, but for what code put around it, such as the document's name or the constraints."""
+    before, after = opening(item.document), kind_of(item).fixed_ending(item)
+    core = item.question.removeprefix(before).removesuffix(after)
     rewording = await _reword(gateway, settings, replace(item, question=core), paraphraser)
-    return replace(rewording, question="".join([before, rewording.question, *after]))
+    return replace(rewording, question=before + rewording.question + after)
 
 
 async def _reword(gateway: Gateway, settings: Settings, item: Item, paraphraser: str) -> Rewording:
@@ -62,6 +62,7 @@ async def _reword(gateway: Gateway, settings: Settings, item: Item, paraphraser:
     for attempt in range(2):
         request = Request("paraphrase", messages, 1.0 if attempt else 0.7, schema, draw=settings.seed, attempt=attempt)
         question = read_text(read_loosely(await gateway.ask(paraphraser, request)).get("question")) or ""
+        question = unescape_tags(question, item.question)
         objection = objection_to(item, question, close=settings.brief)
         if objection is None:
             return Rewording(question, paraphraser)
@@ -69,7 +70,7 @@ async def _reword(gateway: Gateway, settings: Settings, item: Item, paraphraser:
 
 
 def objection_to(item: Item, question: str, *, close: bool = False) -> str | None:
-    """`close` also asks that the key words stay much the same, since very small models drift to another question."""
+    """Why a rewording cannot be used. `close` also compares key words, since very small models drift."""
     if not question:
         return "no readable reply"
     if wording(question) == wording(item.question):
@@ -82,7 +83,7 @@ def objection_to(item: Item, question: str, *, close: bool = False) -> str | Non
         return "too far from the original"
     if _lists_options(question, item) > _lists_options(item.question, item):
         return "the options changed"
-    return fault_in(replace(item, question=question))
+    return kind_of(item).check(replace(item, question=question))
 
 
 def _lists_options(question: str, item: Item) -> bool:

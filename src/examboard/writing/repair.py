@@ -1,4 +1,4 @@
-"""Reading what a generator wrote. A draft is checked afterwards, so its JSON may be repaired; a verdict's never is."""
+"""Reading a generator's JSON, repaired if need be. A draft is checked afterwards; a verdict is never repaired."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import json_repair
 
 from examboard.gateway.calls import Reply
-from examboard.prompting import read_object
+from examboard.gateway.parsing import read_object
 from examboard.vocabulary import Status
 
 _LONGEST_WORTH_REPAIRING = 20_000

@@ -1,4 +1,4 @@
-"""The plan of the banks. A slot's form, topic and document depend on its position alone, never on `size`."""
+"""Planning the banks as slots, one an item. A slot's form and topic depend on its position, never on `size`."""
 
 import math
 from collections import Counter
@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from examboard.hashing import digest, pick, shuffled
+from examboard.kinds import FORMS
 
 Name = TypeVar("Name", bound=str)
 
@@ -24,12 +25,12 @@ class Slot:
 
 
 def _bank_size(size: int, generators: int) -> int:
-    """Banks hold a fifth more than their share, to allow for invalid items and unequal weights."""
+    """The slots in one bank: a fifth more than its share, to allow for invalid items and unequal weights."""
     return math.ceil(6 * size / (5 * generators))
 
 
 def _take_turn(weights: Mapping[Name, float], given: Counter[Name]) -> Name:
-    """Sainte-Laguë's rule keeps every prefix of a bank close to the mix."""
+    """Choose the next name by Sainte-Laguë's rule, which keeps every prefix of a bank close to the mix."""
     name = max(weights, key=lambda name: weights[name] / (2 * given[name] + 1))
     given[name] += 1
     return name
@@ -38,11 +39,12 @@ def _take_turn(weights: Mapping[Name, float], given: Counter[Name]) -> Name:
 def plan(
     size: int, generators: Sequence[str], forms: Mapping[str, float], levels: Mapping[str, float]
 ) -> Iterator[Slot]:
+    """Every generator's slots, lowest first. `forms` and `levels` are weights."""
     forms_given: Counter[str] = Counter()
     levels_given: Counter[str] = Counter()
     for index in range(_bank_size(size, len(generators))):
         form = _take_turn(forms, forms_given)
-        level = _take_turn(levels, levels_given) if form == "open" and levels else None
+        level = _take_turn(levels, levels_given) if levels and FORMS[form].has_levels else None
         yield from (Slot(index, generator, form, level) for generator in sorted(generators))
 
 
@@ -57,7 +59,7 @@ def form_counts(size: int, generators: int, forms: Mapping[str, float]) -> Count
 
 
 def topic_for(slot: Slot, attempt: int, topics: tuple[str, ...]) -> str:
-    """Each round covers every topic once, in an order of its own, so that no topic is tied to one kind."""
+    """A slot's topic. Each round covers all topics in an order of its own, so that none is tied to one kind."""
     round_number, place = divmod(slot.index, len(topics))
     return _round(topics, slot.generator, round_number)[(place + attempt) % len(topics)]
 

@@ -2,7 +2,8 @@
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
-from examboard.prompting import ask_until_read, chat, one_of, read_object, read_text, record, tagged
+from examboard.gateway.parsing import ask_until_read, read_field
+from examboard.prompting import chat, one_of, record, tagged
 from examboard.vocabulary import Status
 
 _SETTLE = """Does the answer name the same thing as the label? A synonym, a translation or another spelling does. \
@@ -17,5 +18,5 @@ async def settle(gateway: Gateway, judge: str, question: str, label: str, answer
 
 
 def _parse(reply: Reply) -> float | None:
-    same = read_text((read_object(reply) or {}).get("same")) or ""
+    same = read_field(reply, "same")
     return {"yes": 1.0, "no": 0.0}.get(same.lower())

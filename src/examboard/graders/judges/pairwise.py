@@ -8,10 +8,12 @@ from collections.abc import Sequence
 
 from examboard.gateway.calls import Reply, Request
 from examboard.gateway.gateway import Gateway
+from examboard.gateway.parsing import ask_until_read
+from examboard.graders.judges.open_answers import evidence_for
 from examboard.graders.judges.rubric import OVERALL, Aspect, rubric_for
 from examboard.graders.judges.verdict_reader import read_verdict
-from examboard.grading.scoring import Answer, evidence
-from examboard.prompting import ask_until_read, chat, one_of, record, tagged
+from examboard.prompting import chat, one_of, record, tagged
+from examboard.records import Transcript
 from examboard.settings.schema import Settings
 from examboard.vocabulary import SCORED_ZERO, Status
 
@@ -25,7 +27,7 @@ _MARKDOWN = re.compile(r"^[ \t]*(?:#{1,6}|[-*+]|\d{1,3}[.)])[ \t]|\*\*[^*\n]{1,2
 
 
 async def compare(
-    gateway: Gateway, settings: Settings, judge: str, rubric: Sequence[Aspect], first: Answer, second: Answer
+    gateway: Gateway, settings: Settings, judge: str, rubric: Sequence[Aspect], first: Transcript, second: Transcript
 ) -> tuple[str | None, Status]:
     """The winner (`a`, `b`, `tie` or none) and the status. An answer that scores 0 loses without a call."""
     for answer in (first, second):
@@ -39,7 +41,7 @@ async def compare(
     # The default `overall` only sums up the others, but calibrated criteria for it are the user's standard.
     compared = [each for each in aspects if each.aspect != OVERALL or each.judge] or aspects
     listed = "\n".join(f"- {each.aspect}: {each.criteria}" for each in compared)
-    shown = evidence(first.item, with_reference=settings.grading.reference)
+    shown = evidence_for(first.item, with_reference=settings.grading.reference)
     texts = {"question": first.item.question, "first": first.reply, "second": second.reply}
     turn = "\n".join([*shown.lines(), *(tagged(tag, text) for tag, text in texts.items())])
     prompt = (_COMPARE_BRIEFLY if settings.brief else _COMPARE.format(aspects=listed)) + shown.instructions()

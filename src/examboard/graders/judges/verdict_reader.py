@@ -8,6 +8,8 @@ import json
 import re
 from collections.abc import Sequence
 
+from examboard.prompting import without_fence
+
 _NOUN = r"(?:output|answer|response|reply|assistant|option|model|candidate)"
 _SIDE = (
     rf"(?:(?:the )?(?P<ordinal>first|second)(?: (?:{_NOUN}|one))?\b"
@@ -37,7 +39,7 @@ _QUOTATION_WORDS, _LONGEST_READ = 4, 20_000
 
 def read_verdict(reply: str, answers: Sequence[str] = ()) -> str | None:
     """`a` for the first, `b` for the second, `tie`, or None if the reply states no verdict of its own."""
-    text = reply.strip().removeprefix("```json").removeprefix("```").removesuffix("```").strip()
+    text = without_fence(reply.strip()).strip()
     try:
         found = json.loads(text, strict=False)
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Whether two answers are the same. None means that rules cannot tell."""
+"""Comparing an answer with a label. None means that rules cannot tell."""
 
 import re
 
@@ -9,24 +9,28 @@ from examboard.graders.rules.number_words import with_digits
 from examboard.graders.rules.numerals import Quantity, same_quantity
 from examboard.graders.rules.reading import LONGEST_ANSWER
 from examboard.graders.rules.text_reader import denies, restatements, same_words, truth_value
-from examboard.vocabulary import Kind
 
 _PLAIN_NUMBERS = NumberReader(language="en")
 _BARE_NUMBER = re.compile(r"(?!0\d)-?\$?[\d.,]+(?:/\d+|%)?|-?\d+(?:, ?-?\d+)+")
 _FORMULA = re.compile(r"[\\^=√π]|^[(\[].*,|\d[a-z]? ?\+ ?\w|^-?\d+[ixy]$")
 
 
-def compare(kind: Kind, answer: str, label: str, numbers: NumberReader = _PLAIN_NUMBERS) -> bool | None:
-    """`numbers` reads a text answer that is a number. Labels and number answers are already plain."""
-    if answer == label:
-        return True
-    if kind == Kind.CHOICE:
-        return answer.strip(" ().").upper() == label.strip(" ().").upper()
-    if max(len(answer), len(label)) > 2 * LONGEST_ANSWER:
-        return False
+def same_letter(answer: str, label: str, numbers: NumberReader = _PLAIN_NUMBERS) -> bool:
+    return answer.strip(" ().").upper() == label.strip(" ().").upper()
+
+
+def same_number(answer: str, label: str, numbers: NumberReader = _PLAIN_NUMBERS) -> bool | None:
+    """Compare two numbers or formulas, both already in plain notation."""
+    if answer == label or max(len(answer), len(label)) > 2 * LONGEST_ANSWER:
+        return answer == label
+    return _same_mathematics(_unboxed(answer), _unboxed(label))
+
+
+def same_text(answer: str, label: str, numbers: NumberReader = _PLAIN_NUMBERS) -> bool | None:
+    """Compare two short texts. `numbers` reads an answer that is a number."""
+    if answer == label or max(len(answer), len(label)) > 2 * LONGEST_ANSWER:
+        return answer == label
     answer, label = _unboxed(answer), _unboxed(label)
-    if kind == Kind.NUMBER:
-        return _same_mathematics(answer, label)
     verdicts = [_same_text(form, label, numbers) for form in restatements(answer)]
     if any(verdicts) or any(same_words(answer, form) for form in _label_forms(label)):
         return True

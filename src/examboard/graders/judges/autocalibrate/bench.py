@@ -10,11 +10,11 @@ import numpy as np
 
 from examboard.gateway.calls import Request
 from examboard.gateway.gateway import Gateway
+from examboard.gateway.parsing import ask_until_read
 from examboard.graders.judges import likert
 from examboard.graders.judges.autocalibrate import criteria
 from examboard.graders.judges.autocalibrate.gold import Rated
 from examboard.graders.judges.rubric import Aspect
-from examboard.prompting import ask_until_read
 from examboard.stats.arrays import Array
 from examboard.vocabulary import Status
 

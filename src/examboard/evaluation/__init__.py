@@ -1,0 +1,1 @@
+"""The one path that sits and grades an item, for projects, editions, `ask` and `grade`."""

@@ -1,0 +1,40 @@
+"""Separating a model's reasoning from its answer, where both come in one text with tags such as `</think>`."""
+
+import re
+
+_START = re.compile(r"\s*<(?:think|thinking|thought)>")
+_END = re.compile(r"</(?:think|thinking|thought)>")
+_QUOTE_MARKS = ("`", '"', "'", "“", "‘", "(")
+_SENTENCE_GOES_ON = re.compile(r"[.,;:!?)`\"'”’]| +[a-z]")
+_SENTENCE_SO_FAR = re.compile(r"[\w,:>] $")
+
+
+def is_mention(tag: re.Match[str]) -> bool:
+    """Whether the text speaks of a tag (in a sentence, in quotes or in a code block) and does not use it."""
+    text, start, end = tag.string, tag.start(), tag.end()
+    before, after = text[max(0, start - 2) : start], text[end : end + 3]
+    goes_on = bool(_SENTENCE_GOES_ON.match(after))
+    if before.endswith(_QUOTE_MARKS) and goes_on:
+        return True
+    if before.endswith(" ") and goes_on:
+        return True
+    if _SENTENCE_SO_FAR.search(before) and not after:
+        return True
+    # A code block that is open here and closes further on. Reasoning may also end with one left open.
+    nearby = slice(max(0, start - 2000), start), slice(end, end + 2000)
+    return all(text[part].count("```") % 2 for part in nearby)
+
+
+def split_reasoning(content: str) -> tuple[str, str]:
+    """Return the answer and the reasoning.
+
+    A chat template may open the block itself, so that only its end shows, and a cap may cut it before it closes.
+    """
+    tags = list(_END.finditer(content))
+    ends = [tag for tag in tags if not is_mention(tag)]
+    if not ends and _START.match(content):
+        ends = tags[:1]
+    reasoning, answer = (content[: ends[-1].start()], content[ends[-1].end() :]) if ends else ("", content)
+    if _START.match(answer):
+        reasoning, answer = reasoning + answer, ""
+    return answer.strip(), _START.sub("", reasoning, count=1).strip()

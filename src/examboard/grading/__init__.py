@@ -1,1 +1,0 @@
-"""How the exam is sat and graded: one method a file, each prompt beside its parser."""

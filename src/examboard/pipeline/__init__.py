@@ -1,0 +1,1 @@
+"""What the stages stand on: their declarations, their runner, their digests, and a project's state."""
