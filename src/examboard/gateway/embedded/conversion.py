@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from examboard.gateway.embedded.weights import Convertible
+from examboard.gateway.embedded.catalogue import Recipe
 
 Config = dict[str, Any]
 Tensor = NDArray[Any]
@@ -23,10 +23,11 @@ _ARCHITECTURES = {
     "granitemoehybrid": gguf.MODEL_ARCH.GRANITE,
     "olmo2": gguf.MODEL_ARCH.OLMO2,
 }
-_ROWS_AT_ONCE = 4096
+_ROWS_PER_BLOCK = 4096
 
 
-def convert(source: Path, target: Path, recipe: Convertible, report: Callable[[int, int], None]) -> None:
+def convert(source: Path, target: Path, recipe: Recipe, report: Callable[[int, int], None]) -> None:
+    """Write the checkpoint in the folder `source` as one quantized GGUF file, a tensor at a time."""
     config = _read_json(source / "config.json")
     architecture = _ARCHITECTURES[config["model_type"]]
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture], use_temp_file=True)
@@ -62,6 +63,7 @@ def _tensor_names(path: Path) -> list[str]:
 
 
 def _rearranged(name: str, tensor: Tensor, config: Config) -> Iterator[tuple[str, Tensor]]:
+    """A checkpoint's tensor under the names and in the layout that llama.cpp expects."""
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     part = name.split(".")[-2]
     if part in heads and config["model_type"] != "olmo2":
@@ -80,7 +82,7 @@ def _add_tensor(writer: gguf.GGUFWriter, name: str, tensor: Tensor, quantization
         return
     # The vocabulary's matrices suffer most from four bits.
     form = gguf.GGMLQuantizationType[quantization if name.startswith("blk.") else "Q8_0"]
-    blocks = np.array_split(tensor, math.ceil(len(tensor) / _ROWS_AT_ONCE))
+    blocks = np.array_split(tensor, math.ceil(len(tensor) / _ROWS_PER_BLOCK))
     packed = np.concatenate([gguf.quants.quantize(block.astype(np.float32), form) for block in blocks])
     writer.add_tensor(name, packed, raw_dtype=form)
 

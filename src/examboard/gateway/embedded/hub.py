@@ -13,9 +13,9 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import tqdm
 
 from examboard.errors import ExamboardError, InputError
-from examboard.gateway.embedded.weights import CATALOGUE, Weights
+from examboard.gateway.embedded.catalogue import CATALOGUE, Weights
 
-Tell = Callable[..., None]
+Emit = Callable[..., None]
 
 _NEEDED_TO_CONVERT = re.compile(r"(tokenizer_)?config\.json|tokenizer\.json|chat_template\.jinja|model.*\.safetensors")
 _SHARD = re.compile(r"-\d{5}-of-\d{5}")
@@ -23,32 +23,29 @@ _USUAL_QUANTIZATIONS = ("q4_k_m", "q4_0", "q8_0")
 
 
 def commit_of(repository: str, revision: str) -> str:
-    with _explained(repository):
+    with _user_errors(repository):
         return str(HfApi().model_info(repository, revision=revision).sha)
 
 
-def fetch(weights: Weights, tell: Tell) -> None:
-    """The model's folder gets its name by one rename, after every file in it is complete."""
+def fetch(weights: Weights, emit: Emit) -> None:
+    """Download the model, and convert it if need be. One rename makes its folder appear, once it is complete."""
     assert weights.repository
     weights.path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{weights.path}.lock"):
         if weights.path.exists():
             return
         download = Path(f"{weights.path}.download")
-        names = _download(weights.repository, weights, download, tell)
+        names = _download(weights.repository, weights, download, emit)
         finished = Path(f"{weights.path}.partial")
         shutil.rmtree(finished, ignore_errors=True)
         finished.mkdir()
         if weights.repository in CATALOGUE:
             from examboard.gateway.embedded.conversion import convert
 
-            label = f"Converting {weights.repository}"
-            convert(
-                download,
-                finished / "model.gguf",
-                CATALOGUE[weights.repository],
-                lambda done, total: tell(progress=[label, total, "tensors"], done=done),
-            )
+            def report(done: int, total: int) -> None:
+                emit(progress=[f"Converting {weights.repository}", total, "tensors"], done=done)
+
+            convert(download, finished / "model.gguf", CATALOGUE[weights.repository], report)
         else:
             for name in names:
                 (download / name).rename(finished / Path(name).name)
@@ -77,8 +74,9 @@ def choose_gguf(repository: str, names: list[str], selector: str) -> list[str]:
     raise InputError(f"Say which file of {repository} to use, as `{repository}:FILE`: {', '.join(models)}.")
 
 
-def _download(repository: str, weights: Weights, folder: Path, tell: Tell) -> list[str]:
-    with _explained(repository):
+def _download(repository: str, weights: Weights, folder: Path, emit: Emit) -> list[str]:
+    """Download the files that are needed, if the disk has room, and return their names."""
+    with _user_errors(repository):
         files = HfApi().model_info(repository, revision=weights.commit).siblings or []
         names = [file.rfilename for file in files]
         if repository in CATALOGUE:
@@ -87,7 +85,7 @@ def _download(repository: str, weights: Weights, folder: Path, tell: Tell) -> li
             names = choose_gguf(repository, names, weights.selector)
         sizes = [get_hf_file_metadata(hf_hub_url(repository, n, revision=weights.commit)).size or 0 for n in names]
         total = sum(sizes)
-        tell(note=f"Downloading {repository} from Hugging Face, once: {total / 1e9:.1f} GB, into {folder.parent}")
+        emit(note=f"Downloading {repository} from Hugging Face, once: {total / 1e9:.1f} GB, into {folder.parent}")
         present = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
         needed = total * (2 if repository in CATALOGUE else 1) - present
         if shutil.disk_usage(folder.parent).free < needed:
@@ -97,7 +95,7 @@ def _download(repository: str, weights: Weights, folder: Path, tell: Tell) -> li
             )
 
         def report(done: int) -> None:
-            tell(progress=[f"Downloading {repository}", total // 10**6, "MB"], done=min(done, total) // 10**6)
+            emit(progress=[f"Downloading {repository}", total // 10**6, "MB"], done=min(done, total) // 10**6)
 
         for index, name in enumerate(names):
             bar = _reporting_bar(sum(sizes[:index]), report)
@@ -107,6 +105,8 @@ def _download(repository: str, weights: Weights, folder: Path, tell: Tell) -> li
 
 
 def _reporting_bar(before: int, report: Callable[[int], None]) -> type[tqdm]:
+    """A silent progress bar class that reports the bytes received, counting from `before`."""
+
     class Bar(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             self.received = before + options.get("initial", 0)
@@ -120,7 +120,8 @@ def _reporting_bar(before: int, report: Callable[[int], None]) -> type[tqdm]:
 
 
 @contextmanager
-def _explained(repository: str) -> Iterator[None]:
+def _user_errors(repository: str) -> Iterator[None]:
+    """Turn the hub's errors into ours, with a remedy."""
     try:
         yield
     except ExamboardError:

@@ -5,6 +5,7 @@ import json
 import secrets
 import sys
 import tempfile
+from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import asdict, dataclass, replace
@@ -16,18 +17,22 @@ from examboard.errors import ExamboardError, InputError
 from examboard.gateway.account import Account
 from examboard.gateway.calls import ModelStopped, Reply, Request
 from examboard.gateway.channel import Channel
-from examboard.gateway.embedded.weights import Weights, locate
+from examboard.gateway.embedded.catalogue import Weights
+from examboard.gateway.embedded.weights import locate
 from examboard.gateway.keys import Secrets
 from examboard.progress import Progress, note
 from examboard.settings.model import Model
 
 SLOTS = 4
 SPARE_MEMORY = 3 * 2**30
+_COMMAND = (sys.executable, "-P", "-m", "examboard.gateway.embedded.server")
 
 
 @dataclass
 class _Server:
-    process: asyncio.subprocess.Process
+    """A running server process, and the channel to it."""
+
+    process: Process
     channel: Channel | None = None
     on_gpu: bool = False
 
@@ -40,6 +45,8 @@ class _Server:
 
 
 class EmbeddedPool:
+    """Starts a server process for each model on first use, and sends calls to one model at a time."""
+
     def __init__(self) -> None:
         self._servers: dict[str, _Server] = {}
         self._broken: dict[str, ExamboardError] = {}
@@ -70,6 +77,7 @@ class EmbeddedPool:
 
     @asynccontextmanager
     async def _turn(self, slug: str) -> AsyncIterator[None]:
+        """Wait until no other model has a call in flight."""
         async with self._turn_ended:
             await self._turn_ended.wait_for(lambda: not self._calls_in_turn or self._whose_turn == slug)
             self._whose_turn = slug
@@ -87,16 +95,11 @@ class EmbeddedPool:
         if not self._has_room_for(weights):
             await self.close()
         key, slots = secrets.token_urlsafe(32), model.concurrency or SLOTS
-        order = {"weights": asdict(weights), "key": key, "slots": slots, "max_tokens": model.ceiling}
+        config = {"weights": asdict(weights), "key": key, "slots": slots, "max_tokens": model.ceiling}
         with tempfile.TemporaryFile() as log:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "examboard.gateway.embedded.server"),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=log,
-            )
+            process = await asyncio.create_subprocess_exec(*_COMMAND, stdin=PIPE, stdout=PIPE, stderr=log)
             assert process.stdin
-            process.stdin.write(f"{json.dumps(order, default=str)}\n".encode())
+            process.stdin.write(f"{json.dumps(config, default=str)}\n".encode())
             server = _Server(process)
             try:
                 from examboard.gateway.chat import ChatEndpoint
@@ -111,14 +114,15 @@ class EmbeddedPool:
         self._servers[slug] = server
 
     def _has_room_for(self, weights: Weights) -> bool:
-        """Idle servers stay loaded where they can, since they remember the prompts' fixed parts."""
+        """Whether the model fits in memory with the idle servers still loaded, which keeps their prompt caches."""
         if not weights.path.exists() or any(server.on_gpu for server in self._servers.values()):
             return False
-        files = weights.path.glob("*.gguf") if weights.repository else [weights.path]
-        return psutil.virtual_memory().available > 2 * sum(file.stat().st_size for file in files) + SPARE_MEMORY
+        size = sum(file.stat().st_size for file in weights.files())
+        return psutil.virtual_memory().available > 2 * size + SPARE_MEMORY
 
 
-async def _wait_until_ready(slug: str, process: asyncio.subprocess.Process, log: IO[bytes]) -> dict[str, Any]:
+async def _wait_until_ready(slug: str, process: Process, log: IO[bytes]) -> dict[str, Any]:
+    """Show the server's progress until it reports its address, or raise its error."""
     assert process.stdout
     progress = None
     with ExitStack() as shown:
@@ -127,7 +131,8 @@ async def _wait_until_ready(slug: str, process: asyncio.subprocess.Process, log:
             if "address" in event:
                 return event
             if "error" in event:
-                raise (InputError if event["exit_code"] == InputError.exit_code else ExamboardError)(event["error"])
+                error_class = InputError if event["exit_code"] == InputError.exit_code else ExamboardError
+                raise error_class(event["error"])
             if "note" in event:
                 note(event["note"])
                 continue

@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 
 from examboard.errors import ExamboardError
-from examboard.gateway.embedded.weights import Weights
+from examboard.gateway.embedded.catalogue import Weights
 
 CONTEXT_TOKENS = 4096
 
@@ -33,7 +33,8 @@ def usable_cores() -> int:
     return max(1, min(limits))
 
 
-def _listen(path: Path, order: dict[str, Any]) -> tuple[Any, bool]:
+def _listen(path: Path, config: dict[str, Any]) -> tuple[Any, bool]:
+    """Start llama.cpp's server. Returns it, and whether it uses a GPU."""
     # Threads that spin while they wait are ten times slower once anything else wants a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import xllamacpp
@@ -41,10 +42,10 @@ def _listen(path: Path, order: dict[str, Any]) -> tuple[Any, bool]:
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
     params.hostnames = ["127.0.0.1"]
-    params.api_keys = [order["key"]]
+    params.api_keys = [config["key"]]
     params.ui = False
-    params.n_parallel = order["slots"]
-    params.n_ctx = max(CONTEXT_TOKENS, 2 * order["max_tokens"]) * order["slots"]
+    params.n_parallel = config["slots"]
+    params.n_ctx = max(CONTEXT_TOKENS, 2 * config["max_tokens"]) * config["slots"]
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = usable_cores()
     params.cache_ram_mib = 256
     params.warmup = False
@@ -55,12 +56,12 @@ def _listen(path: Path, order: dict[str, Any]) -> tuple[Any, bool]:
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.readline())
+    config = json.loads(sys.stdin.readline())
     # Libraries print too, so the reports get the pipe to themselves.
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
 
-    def tell(**event: Any) -> None:
+    def emit(**event: Any) -> None:
         print(json.dumps(event), file=reports)
 
     def exit_with_parent() -> None:
@@ -69,17 +70,17 @@ def main() -> None:
 
     watcher = threading.Thread(target=exit_with_parent, daemon=True)
     watcher.start()
-    weights = Weights(**order["weights"] | {"path": Path(order["weights"]["path"])})
+    weights = Weights(**config["weights"] | {"path": Path(config["weights"]["path"])})
     try:
         if not weights.path.exists():
             from examboard.gateway.embedded.hub import fetch
 
-            fetch(weights, tell)
+            fetch(weights, emit)
     except (ExamboardError, OSError) as error:
-        tell(error=str(error), exit_code=getattr(error, "exit_code", 1))
+        emit(error=str(error), exit_code=getattr(error, "exit_code", 1))
     else:
-        server, on_gpu = _listen(min(weights.path.glob("*.gguf")) if weights.repository else weights.path, order)
-        tell(address=server.listening_address, on_gpu=on_gpu)
+        server, on_gpu = _listen(min(weights.files()), config)
+        emit(address=server.listening_address, on_gpu=on_gpu)
         watcher.join()
 
 
