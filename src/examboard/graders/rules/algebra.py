@@ -10,7 +10,7 @@ from examboard.graders.rules.numerals import is_rounding
 
 _LARGEST_MAGNITUDE = 300  # decimal digits, either side of the point
 _PRECISION = 2 * _LARGEST_MAGNITUDE + 100
-_MOST_SYMBOLIC_NODES = 40
+_MAX_SYMBOLIC_NODES = 40
 
 # The parser's prediction cache and mpmath's precision are shared between threads.
 _LIBRARY_LOCK = threading.Lock()
@@ -18,6 +18,7 @@ _LIBRARY_LOCK = threading.Lock()
 
 @lru_cache(maxsize=4096)
 def equivalent(first: str, second: str) -> bool:
+    """Whether two LaTeX expressions mean the same. One that cannot be parsed equals nothing."""
     with _LIBRARY_LOCK:
         return _equivalent(first, second)
 
@@ -28,7 +29,7 @@ def _equivalent(first: str, second: str) -> bool:
 
     try:
         one, two = _parsed(first), _parsed(second)
-        one, two = _unassigned(one, two), _unassigned(two, one)
+        one, two = _assigned_value(one, two), _assigned_value(two, one)
         if all(isinstance(each, sympy.Expr) and not each.is_Matrix for each in (one, two)):
             return _same_value(one, two)
         if all(getattr(each, "is_Equality", False) for each in (one, two)):
@@ -51,8 +52,8 @@ def _parsed(text: str) -> Any:
     return latex2sympy(text, normalization_config=NormalizationConfig(malformed_operators=True, boxed="none"))
 
 
-def _unassigned(expression: Any, other: Any) -> Any:
-    """`x = 2` answers a question whose label is `2`."""
+def _assigned_value(expression: Any, other: Any) -> Any:
+    """The 2 of `x = 2`, unless the other side is a relation too."""
     is_assignment = getattr(expression, "is_Equality", False) and expression.lhs.is_Symbol
     return expression.rhs if is_assignment and not getattr(other, "is_Relational", False) else expression
 
@@ -69,7 +70,7 @@ def _is_simple(expression: Any) -> bool:
             _value(node, {})
         elif node.is_Mul and sum(bool(factor.free_symbols) for factor in node.args) > 1:
             return False
-    return len(nodes) <= _MOST_SYMBOLIC_NODES
+    return len(nodes) <= _MAX_SYMBOLIC_NODES
 
 
 def _sample_points(*expressions: Any) -> list[dict[Any, Any]]:
@@ -77,13 +78,13 @@ def _sample_points(*expressions: Any) -> list[dict[Any, Any]]:
     import sympy
 
     symbols = sorted(set().union(*(each.free_symbols for each in expressions)), key=str)
-    return [
-        {
-            symbol: sympy.I if str(symbol) == "i" else sympy.Rational(sympy.prime(first + 3 * index), denominator)
-            for index, symbol in enumerate(symbols)
-        }
-        for first, denominator in ((5, 7), (6, 19), (7, -13))[: 3 if symbols else 1]
-    ]
+    if not symbols:
+        return [{}]
+    points = []
+    for first, denominator in ((5, 7), (6, 19), (7, -13)):
+        point = {each: sympy.Rational(sympy.prime(first + 3 * n), denominator) for n, each in enumerate(symbols)}
+        points.append(point | {each: sympy.I for each in symbols if str(each) == "i"})
+    return points
 
 
 def _is_close(one: Any, two: Any) -> bool:
@@ -110,6 +111,7 @@ def _same_equation(one: Any, two: Any) -> bool:
 
 
 def _rounds(written: Any, exact: Any) -> bool:
+    """Whether a written decimal is an acceptable rounding of an exact value."""
     if not (written.is_Float and exact.is_real):
         return False
     value = Fraction(str(exact.evalf(40)))

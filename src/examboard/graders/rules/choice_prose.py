@@ -29,13 +29,13 @@ _CHOSEN_BEFORE = caseless(
     r"|choisis|elijo)|:|→|->)[ ,]{0,2}\(?$"
 )
 _CHOSEN_AFTER = caseless(rf"$|[.,;:!)]| [-(]| ?{BECAUSE}|[^\x00-\x7f]")
-_PRAISED_AFTER = caseless(
+_ENDORSED_AFTER = caseless(
     r"\)?(?: ?\([^()]{1,60}\)|, [^,]{1,60},)? (?:is|seems|must be|would be|ist|est|es) (?:the |die |la )?"
     r"(?:only |most |also )?(?:correct|right|best|answer|true|accurate|appropriate|richtig|bonne)"
     r"|\)? ?(?:[이가] 정답|が正[解し]|是?正确)"
 )
 _PAIRED_BEFORE = caseless(rf"(?-i:\b[A-Z])\)? (?:{OR}|{AND}) \(?$")
-_FIELD_OF_CANDIDATES = caseless(
+_SHORTLIST = caseless(
     r"^(?:between|among|(?:out )?of|looking at|comparing|after \w+ing)\b[^.]{0,80}?(?:and|or) \(?[A-Z]\)?, "
 )
 _TICK = caseless(r"[✓✔✅]|(?:[-—:(.]|\bis) ?(?:correct|right)\b")
@@ -45,13 +45,13 @@ REJECTED_AFTER = caseless(rf"(?<!, ){NOT}(?! ?\(?(?-i:[A-Z])\b)|{NOT_AFTER}|{WRO
 _OPERAND_BEFORE = re.compile(r"[-+*×/^] ?$")
 
 
-def praised_letters(sentences: Sequence[str], options: Options) -> set[str]:
-    """The letters in "B is correct". "B or C is correct" praises both."""
+def endorsed_letters(sentences: Sequence[str], options: Options) -> set[str]:
+    """The letters in "B is correct". "B or C is correct" endorses both."""
     letters = set()
-    for sentence in filter(_PRAISED_AFTER.search, sentences):
+    for sentence in filter(_ENDORSED_AFTER.search, sentences):
         for found in _capitals(sentence, options):
             before = sentence[: found.start()]
-            if _PRAISED_AFTER.match(sentence, found.end()) and not _is_rejected_before(before):
+            if _ENDORSED_AFTER.match(sentence, found.end()) and not _is_rejected_before(before):
                 letters.add(found[0])
                 if pair := _PAIRED_BEFORE.search(before[-20:]):
                     letters.add(pair[0][0])
@@ -68,7 +68,8 @@ def ticked_letters(text: str, options: Options) -> set[str]:
 
 
 def letter_pointed_to(sentence: str, options: Options) -> Reading | None:
-    sentence = _FIELD_OF_CANDIDATES.sub("", sentence)
+    """The one letter that the sentence picks without rejecting it. Several such letters are no answer."""
+    sentence = _SHORTLIST.sub("", sentence)
     kept = [each for each in _capitals(sentence, options) if not _is_rejected(sentence, *each.span())]
     if not any(_is_pointed_to(sentence, each) for each in kept):
         return None
@@ -98,6 +99,8 @@ def text_pointed_to(sentence: str, options: Options) -> Reading | None:
 
 
 def _capitals(sentence: str, options: Options) -> list[re.Match[str]]:
+    """The option letters in a sentence, without the article "A" and the pronoun "I"."""
+
     def is_word(found: re.Match[str]) -> bool:
         is_named = _NAMED_BEFORE.search(sentence[max(0, found.start() - 20) : found.start()])
         return found[0] in "AI" and not is_named and bool(CONTINUES_AS_WORD.match(sentence, found.end()))

@@ -4,14 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from examboard.graders.rules.choice_prose import (
-    LISTED,
-    REJECTED_AFTER,
-    letter_pointed_to,
-    praised_letters,
-    text_pointed_to,
-    ticked_letters,
-)
+from examboard.graders.rules import choice_prose
 from examboard.graders.rules.cleaning import plain
 from examboard.graders.rules.options import (
     CONTINUES_AS_WORD,
@@ -54,11 +47,13 @@ _VARIABLE = re.compile(r"[=(<>*]\S| [=<>] ")
 _NEXT_PART = re.compile(r"[^()]{1,60}\([b-z]\)")  # "(a) 10 amp, (b) 25 amp" numbers the parts of an answer
 _SET_OFF = re.compile(r"[.:,]| -|$| (?:because|or)\b")
 _SHORT_REPLY = 400
-_SURVEY_WINDOW = 5000
+_LIST_WINDOW = 5000
 
 
 @dataclass(frozen=True)
 class ChoiceReader:
+    """The `Reader` for multiple-choice items. Its answer is an option's letter."""
+
     options: Options
 
     def whole(self, text: str) -> Reading | None:
@@ -75,7 +70,7 @@ class ChoiceReader:
     marked = whole
 
     def value(self, text: str) -> Reading | None:
-        """A model asked for an option's text means the text, even when that is a letter."""
+        """Read a JSON value as an option's text first, even when that is a letter, and then as a letter."""
         letter = self.options.verbatim(text.strip()) or self.options.with_text(plain(text))
         return Reading(letter) if letter else self.opening(plain(text))
 
@@ -93,26 +88,27 @@ class ChoiceReader:
         return Reading(letter) if letter else None
 
     def conclusion(self, text: str, bold: Sequence[str]) -> Reading | None:
+        """Try a last line that is an option, then one that is endorsed, opens the reply, closes it or is in bold."""
         closing = [plain(sentence) for sentence in closing_sentences(text)]
         if not closing:
             return None
-        is_survey = len(set(LISTED.findall(text[-_SURVEY_WINDOW:]))) > 1
+        lists_options = len(set(choice_prose.LISTED.findall(text[-_LIST_WINDOW:]))) > 1
         above, _, last_line = text[-LONGEST_ANSWER:].rstrip().rpartition("\n")
-        ends_in_survey = is_survey and LISTED.match(last_line) and not _is_set_apart(above, last_line)
-        if not ends_in_survey and (reading := self.whole(plain(last_line))):
+        ends_in_list = lists_options and choice_prose.LISTED.match(last_line) and not _is_set_apart(above, last_line)
+        if not ends_in_list and (reading := self.whole(plain(last_line))):
             return reading
 
-        praised = praised_letters(closing, self.options)
-        if is_survey:
-            praised |= ticked_letters(text[-_SURVEY_WINDOW:], self.options)
+        endorsed = choice_prose.endorsed_letters(closing, self.options)
+        if lists_options:
+            endorsed |= choice_prose.ticked_letters(text[-_LIST_WINDOW:], self.options)
         concludes = CONCLUDES.match(closing[-1])
-        if concludes and (reading := letter_pointed_to(closing[-1], self.options)):
+        if concludes and (reading := choice_prose.letter_pointed_to(closing[-1], self.options)):
             return reading
-        if praised:
-            return Reading(praised.pop()) if len(praised) == 1 else NO_ANSWER
-        if not is_survey and (reading := self._answer_first(text)):
+        if endorsed:
+            return Reading(endorsed.pop()) if len(endorsed) == 1 else NO_ANSWER
+        if not lists_options and (reading := self._answer_first(text)):
             return reading
-        if ends_in_survey or closing[-1].endswith("?"):
+        if ends_in_list or closing[-1].endswith("?"):
             return self._emphasised(bold)
         if len(closing) > 1 and SECOND_GUESS.match(closing[-1]):
             return NO_ANSWER
@@ -121,15 +117,15 @@ class ChoiceReader:
         )
 
     def _in_sentence(self, sentence: str, *, is_decisive: bool) -> Reading | None:
-        """Working mentions options' texts in passing, so they count only in a sentence that decides."""
-        by_letter = letter_pointed_to(sentence, self.options)
-        return by_letter or (text_pointed_to(sentence, self.options) if is_decisive else None)
+        """The option named by its letter, or by its text if the sentence decides and is not mere working."""
+        by_letter = choice_prose.letter_pointed_to(sentence, self.options)
+        return by_letter or (choice_prose.text_pointed_to(sentence, self.options) if is_decisive else None)
 
     def _answer_first(self, text: str) -> Reading | None:
         line = plain(text[:LONGEST_ANSWER].lstrip().partition("\n")[0])
         mention = leading_letter(line)
         if mention and (mention.enclosed or _SET_OFF.match(mention.rest)):
-            return None if REJECTED_AFTER.match(mention.rest.lstrip(_PUNCTUATION)) else self.opening(line)
+            return None if choice_prose.REJECTED_AFTER.match(mention.rest.lstrip(_PUNCTUATION)) else self.opening(line)
         letter = self.options.with_text(first_sentence(line))
         return self.opening(line) if letter else None
 
@@ -152,13 +148,14 @@ class ChoiceReader:
         return None if _is_word(text, mention) else mention
 
     def _offers_another(self, mention: Mention) -> bool:
+        """Whether the option is followed by a rival, as in "B or C"."""
         if _MORE_LETTERS.fullmatch(mention.rest):
             return bool(set(mention.rest) & set(self.options.letters) - {mention.letter})
         joiner = _JOINER.match(mention.rest)
         other = joiner and self._leading(mention.rest[joiner.end() :])
         if not joiner or not other or other.letter == mention.letter:
             return False
-        if REJECTED_AFTER.search(other.rest[:40].partition(",")[0]):
+        if choice_prose.REJECTED_AFTER.search(other.rest[:40].partition(",")[0]):
             return False
         return bool(joiner["choice"]) or not _NEW_SUBJECT.match(other.rest)
 
@@ -173,5 +170,5 @@ def _is_word(text: str, mention: Mention) -> bool:
 
 def _is_set_apart(above: str, last_line: str) -> bool:
     """Whether a line such as "B. tin" repeats an option after the list, rather than ending the list."""
-    letters = LISTED.findall(f"{above}\n{last_line}")
+    letters = choice_prose.LISTED.findall(f"{above}\n{last_line}")
     return len(letters) > 1 and letters[-1] <= letters[-2]

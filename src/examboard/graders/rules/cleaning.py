@@ -98,7 +98,7 @@ def bold_parts(text: str) -> list[str]:
     return _BOLD.findall(text)
 
 
-def without_latex_dress(text: str) -> str:
+def without_latex_styling(text: str) -> str:
     """Drop the LaTeX that changes how something looks and not what it says."""
     if "$" in text:
         text = _INLINE_MATH.sub(r"\1", text.replace("$$", " "))
@@ -112,4 +112,4 @@ def without_latex_dress(text: str) -> str:
 
 def plain(text: str) -> str:
     """A label, an option or an answer, cleaned as a reply is."""
-    return without_latex_dress(without_markup(plain_characters(text)))
+    return without_latex_styling(without_markup(plain_characters(text)))

@@ -63,16 +63,17 @@ def is_list(text: str) -> bool:
 
 
 def same_expression(first: str, second: str) -> bool:
+    """Whether two expressions have the same tidied text or, if both are cheap to parse, the same meaning."""
     first, second = (tidy(re.sub(r",? (?:or|and) ", ", ", text)) for text in (first, second))
     if first == second:
         return True
-    if not (_is_tame(first) and _is_tame(second)) or _is_set(first) != _is_set(second):
+    if not (_is_cheap(first) and _is_cheap(second)) or _is_set(first) != _is_set(second):
         return False
     return equivalent(*sorted((first, second)))
 
 
-def _is_tame(text: str) -> bool:
-    """Judged on the text, because the parser itself evaluates intervals, sets and binomials."""
+def _is_cheap(text: str) -> bool:
+    """Whether parsing is sure to be quick. The text decides, as the parser itself evaluates sets and binomials."""
     if len(text) > LONGEST_EXPRESSION or re.search(r"\d[eE][-+]?\d{3}|\d_|\|.*\|.*\|.*\|.*\||[-+]{3}", text):
         return False
     commands = re.findall(r"\\([a-zA-Z]+)", text.replace("\\\\", " "))
@@ -112,5 +113,5 @@ def _compound_power(text: str) -> float:
 
 
 def _is_set(text: str) -> bool:
-    """math-verify would take the point (1, 2) for the set {1, 2}."""
+    """Whether the text is a set or a list. math-verify would take the point (1, 2) for the set {1, 2}."""
     return text.startswith(("\\{", "{")) or is_list(text)

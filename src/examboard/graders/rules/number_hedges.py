@@ -50,7 +50,7 @@ def hedge_between_numbers(text: str, convention: Convention) -> Reading | None:
 
 
 def _is_alternative(between: re.Match[str], rest: str) -> bool:
-    """Not so in "2 hours or 120 minutes", which restates, or in "19, 7 of them red", which explains."""
+    """Whether the next number is a rival answer, unlike those in "2 hours or 120 minutes" and "19, 7 of them red"."""
     if _WORKING.match(rest) or _ALGEBRA.match(rest):
         return False
     unit = between["unit"].strip().lower()

@@ -6,18 +6,7 @@ from collections.abc import Sequence
 from examboard.graders.rules.cleaning import plain
 from examboard.graders.rules.number_hedges import OPERATOR_AFTER, hedge_between_numbers
 from examboard.graders.rules.numerals import Convention, Quantity, find_quantities, same_quantity
-from examboard.graders.rules.phrases import (
-    BECAUSE,
-    FILLER,
-    IS,
-    NOT,
-    NOT_AFTER,
-    OR,
-    PERHAPS,
-    WRONG,
-    any_word,
-    caseless,
-)
+from examboard.graders.rules.phrases import BECAUSE, FILLER, IS, NOT, NOT_AFTER, OR, PERHAPS, WRONG, any_word, caseless
 from examboard.graders.rules.reading import Reading
 
 EXPLANATION = caseless(rf"{BECAUSE}|,? \bas (?=[a-z\d]+ )|,? \b(?:i\.e|that is)\b| - (?=[a-z]{{2}})|—|;")
@@ -49,10 +38,11 @@ _UNDECIDED = caseless(f"{OR}|{PERHAPS}")
 _ENCLOSURE = re.compile(r"""[()"“”]""")
 _SECOND_NUMBER = caseless(rf"(?:{OR}|{PERHAPS}) \([-$]{{0,2}}\d")
 _PREMISE = caseless(r"\W*(?:(?:if|suppose|let|first|next)\b[^,=]*$|check|verif)|.*\?$")
-_MOST_NUMBERS = 12
+_MAX_NUMBERS = 12
 
 
 def asserted_number(sentence: str, bold: Sequence[str], convention: Convention) -> Reading | None:
+    """The sentence's one result, looked for in bold, after the last equals sign, and after words such as "is"."""
     if _PREMISE.match(sentence):
         return None
     if not _SECOND_NUMBER.search(sentence):
@@ -61,7 +51,7 @@ def asserted_number(sentence: str, bold: Sequence[str], convention: Convention) 
     if "=" not in sentence and any(is_asserted(main_clause, each) for each in find_quantities(main_clause, convention)):
         sentence = main_clause
     sentence = _ENCLOSURE.sub("", sentence) if _UNDECIDED.search(sentence) else sentence
-    found = list(find_quantities(sentence, convention))[-_MOST_NUMBERS:]
+    found = list(find_quantities(sentence, convention))[-_MAX_NUMBERS:]
     if _UNDECIDED.search(sentence) or len(found) == 2 or not re.search("[a-z]{2}", sentence):
         for each in found:
             if hedge := hedge_between_numbers(sentence[each.start :], convention):

@@ -4,30 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from examboard.graders.rules import phrases
 from examboard.graders.rules.cleaning import plain
 from examboard.graders.rules.expressions import is_expression, tidy
 from examboard.graders.rules.number_hedges import hedge_between_numbers
 from examboard.graders.rules.number_prose import ASIDE, EXPLANATION, asserted_number, is_asserted
 from examboard.graders.rules.number_words import spelled_in_any_language, with_digits
 from examboard.graders.rules.numerals import CURRENCY, Convention, Quantity, find_quantities, same_quantity
-from examboard.graders.rules.phrases import (
-    CONCLUDES,
-    DOUBT,
-    NOT,
-    NOT_AFTER,
-    OR,
-    PERHAPS,
-    SECOND_GUESS,
-    WRONG,
-    caseless,
-)
-from examboard.graders.rules.reading import (
-    NO_ANSWER,
-    Reading,
-    closing_sentences,
-    first_sentence,
-    without_filler,
-)
+from examboard.graders.rules.phrases import caseless
+from examboard.graders.rules.reading import NO_ANSWER, Reading, closing_sentences, first_sentence, without_filler
 
 _DIGIT = re.compile(r"\d")
 _DEGREES = re.compile(r" ?(?:\^ ?\{? ?\\circ ?\}?|\\degree)")
@@ -38,7 +23,7 @@ _CURRENCY_CODE = re.compile(rf"^(?:USD|EUR|GBP|CHF|INR|JPY|Rs\.?|Rp\.?|{CURRENCY
 _UNIT_WORD = r"(?:[^\W\d_]|[\u0900-\u0dff\u0e00-\u0e7f°$€£¥₹₩₽₺₪฿'\"])++(?:\^\{?-?\d\}?)?\.?"
 _UNIT = re.compile(rf"(?:,-|[ /·-]{{0,3}}{_UNIT_WORD}){{0,4}}")
 _NOT_A_UNIT = caseless(
-    rf"^(?-i:[a-fijknp-rt-z])$|\bpi\b|π|{OR}|{NOT}|{NOT_AFTER}|{WRONG}|{PERHAPS}|以上|以下|이상|이하"
+    rf"^(?-i:[a-fijknp-rt-z])$|\bpi\b|π|{phrases.OR}|{phrases.NEGATION.pattern}|{phrases.PERHAPS}|以上|以下|이상|이하"
     r"|(?<![a-z] )\b(?:squared|cubed)|\b(?:than|factorial|plus|minus|thirds?|fifths?|half|is|are)\b"
 )
 _DECORATION = " .,;:。\"'“”«»「」✓✔✅"
@@ -62,6 +47,8 @@ _BEFORE_EXPRESSION = re.compile(r"^.*(?:[a-zA-Z]{2} (?:is|are|equals|be|gets?|to
 
 @dataclass(frozen=True)
 class NumberReader:
+    """The `Reader` for number items. Its answer is a plain number or a LaTeX expression."""
+
     convention: Convention = Convention.UNKNOWN
     language: str | None = None
 
@@ -107,20 +94,20 @@ class NumberReader:
             return self.opening(plain(text[:200].replace("\n", ". ")))
         if len(text) < 200 and not _DIGIT.search(text):
             closing[-1] = with_digits(_PRONOUN_ONE.sub("it", closing[-1]), self.language or "en")
-        is_afterthought = not DOUBT.search(closing[-1]) and not _BREAKS_OFF.search(closing[-1])
+        is_afterthought = not phrases.NEGATION.search(closing[-1]) and not _BREAKS_OFF.search(closing[-1])
         if is_afterthought and not _DIGIT.search(closing[-1]):
             closing = closing[:-1] or closing
-        if len(closing) > 1 and SECOND_GUESS.match(closing[-1]):
+        if len(closing) > 1 and phrases.SECOND_GUESS.match(closing[-1]):
             return NO_ANSWER
         sentence = _DEGREES.sub("°", _LIST_MARKER.sub("", closing[-1]))
         ending = _BEFORE_EXPRESSION.sub("", sentence).rstrip(".")
-        if _LATEX_OR_POWER.search(ending) and is_expression(ending) and not DOUBT.search(sentence):
+        if _LATEX_OR_POWER.search(ending) and is_expression(ending) and not phrases.NEGATION.search(sentence):
             return self.opening(ending)
         return asserted_number(sentence, bold, self.convention)
 
     def _answers_first(self, text: str, last: str) -> bool:
         """Whether the reply gives its number and then explains. A leading "1." only starts a list."""
-        if re.match(r"\W*1[.)] ", text) or CONCLUDES.match(last) or self.whole(last):
+        if re.match(r"\W*1[.)] ", text) or phrases.CONCLUDES.match(last) or self.whole(last):
             return False
         first = plain(first_sentence(text[:200]))
         return bool(_DIGIT.search(first) and self.quantity(first))
@@ -170,7 +157,7 @@ def _is_unit(text: str) -> bool:
 
 
 def _is_equation(working: Sequence[str]) -> bool:
-    """`2x + y = 4` and `x = 1, y = 2` are answers as they stand; `x = 4` is the number."""
+    """Whether the answer is an equation, as `2x + y = 4` and `x = 1, y = 2` are, and `x = 4` is not."""
     if any(", " in side for side in working[1:]):
         return True
     return len(working) == 1 and len(working[0]) > 1 and bool(_UNKNOWN.search(working[0]))

@@ -60,6 +60,7 @@ def spelled_in_any_language(text: str) -> str:
 
 
 def _longest_number(text: str, words: list[re.Match[str]], language: str) -> tuple[int, int] | None:
+    """The value of the longest run of words at the start that makes one number, and how many words it has."""
     longest = None
     for length, word in enumerate(words, 1):
         if length > 1 and word[0].lower() == _JOINERS.get(language):
@@ -80,12 +81,13 @@ def _english_compounds(text: str) -> str:
     )
 
 
-def _squeezed(words: str) -> str:
+def _normalised(words: str) -> str:
     return re.sub(r"[\s\u00ad\u200b-]", "", words.lower()).replace("一十", "十")
 
 
 @lru_cache(maxsize=128)
 def _lexicon(language: str) -> dict[str, int]:
+    """The value of each of the language's number words, or nothing if CLDR lacks the language."""
     from unicode_rbnf import RbnfEngine
 
     if language not in RbnfEngine.get_supported_languages():
@@ -94,12 +96,12 @@ def _lexicon(language: str) -> dict[str, int]:
     lexicon = dict(_VARIANTS.get(language, {}))
     scales = _SCALES.get(language, _THOUSANDS)
     for number in (*_SMALL_NUMBERS, *scales):
-        for spelling in map(_squeezed, engine.format_number(number).text_by_ruleset.values()):
+        for spelling in map(_normalised, engine.format_number(number).text_by_ruleset.values()):
             lexicon.setdefault(spelling, number)
     # "two millions" gives "millions", which a language may inflect by the number before it.
     for count, scale in product((1, 2, 5), scales):
         counts = sorted((word for word, value in lexicon.items() if value == count), key=len, reverse=True)
-        for spelling in map(_squeezed, engine.format_number(count * scale).text_by_ruleset.values()):
+        for spelling in map(_normalised, engine.format_number(count * scale).text_by_ruleset.values()):
             word = spelling.removeprefix(next(filter(spelling.startswith, counts), spelling))
             lexicon.setdefault(word, scale)
     lexicon.pop("", None)
@@ -122,7 +124,7 @@ def _token_pattern(language: str) -> re.Pattern[str]:
 
 def _value(words: str, language: str) -> str | None:
     """The digits of words that make exactly one number: "twenty one", but not "one two"."""
-    lexicon, tokens, words = _lexicon(language), _token_pattern(language), _squeezed(words)
+    lexicon, tokens, words = _lexicon(language), _token_pattern(language), _normalised(words)
     if words in lexicon:
         return str(lexicon[words])
     terms: list[int] = []
@@ -137,6 +139,7 @@ def _value(words: str, language: str) -> str | None:
 
 
 def _add_term(terms: list[int], term: int, *, zero_is_filler: bool) -> bool:
+    """Add the next word's value to the terms of a number, and say whether it can follow them."""
     if term == 0 and terms:
         return zero_is_filler
     if term >= 100 and str(term).rstrip("0") == "1":

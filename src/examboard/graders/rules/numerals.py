@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from examboard.graders.rules.phrases import DOT_GROUPING_LANGUAGE, SPACE_GROUPING_LANGUAGE, any_word, caseless
 
-MOST_DIGITS = 400
+MAX_DIGITS = 400
 
 
 class Convention(Enum):
@@ -24,13 +24,15 @@ class Convention(Enum):
 
 @dataclass(frozen=True)
 class Quantity:
+    """An exact number, and where it stands in its text."""
+
     value: Fraction
     percent: bool = False
     start: int = 0
     end: int = 0
 
     def __str__(self) -> str:
-        return _written(self.value) + "%" * self.percent
+        return _written(self.value) + ("%" if self.percent else "")
 
 
 _SCALES = {
@@ -93,6 +95,7 @@ _DECIMAL_COMMA = re.compile(r"\d\.\d{3},[\d-]|(?<![\d,.(\[{])\d+,\d\d?(?![\d,)\]
 
 @lru_cache(maxsize=64)
 def convention_of(language: str) -> Convention:
+    """How the language writes numbers, according to CLDR."""
     from babel import Locale, UnknownLocaleError
     from babel.numbers import get_decimal_symbol, get_group_symbol
 
@@ -148,7 +151,8 @@ def find_quantities(text: str, convention: Convention) -> Iterator[Quantity]:
 
 
 def _value(found: re.Match[str], convention: Convention) -> Fraction:
-    if len(found[0]) > MOST_DIGITS or abs(int(found["power"] or 0)) > MOST_DIGITS:
+    """The unsigned value of a match of `_NUMBER`, before any scale word."""
+    if len(found[0]) > MAX_DIGITS or abs(int(found["power"] or 0)) > MAX_DIGITS:
         raise ValueError("too large")
     if found["myriads"]:
         return _myriads(found["myriads"], convention)
@@ -164,6 +168,7 @@ def _value(found: re.Match[str], convention: Convention) -> Fraction:
 
 
 def _decimal(digits: str, convention: Convention) -> Fraction:
+    """The value of digits whose points and commas may be decimal marks or group separators."""
     if digits.startswith("-"):
         return -_decimal(digits[1:], convention)
     if digits.isdigit():
@@ -187,7 +192,7 @@ def _decimal(digits: str, convention: Convention) -> Fraction:
 
 
 def _myriads(text: str, convention: Convention) -> Fraction:
-    """`3万5千` and `1억 2000만`: powers up to a thousand build a section, and larger ones multiply it."""
+    """The value of `3万5千` or `1억 2000만`: powers up to a thousand build a section, and larger ones multiply it."""
     total = section = pending = Fraction(0)
     for token in re.findall(r"[\d.,]+|\S", text):
         if (power := _MYRIAD_POWERS.get(token)) is None:
@@ -215,7 +220,7 @@ def decimal_places(value: Fraction) -> int | None:
 def _written(value: Fraction) -> str:
     if not decimal_places(value):
         return str(value)
-    with localcontext(prec=5 * MOST_DIGITS):
+    with localcontext(prec=5 * MAX_DIGITS):
         return f"{Decimal(value.numerator) / value.denominator:f}"
 
 
@@ -234,7 +239,7 @@ def is_rounding(short: Fraction, exact: Fraction, *, endless: bool = False) -> b
 
 
 def same_quantity(first: Quantity, second: Quantity) -> bool:
-    """25% is 0.25, and also 25, since a label often leaves the sign to the question."""
+    """Whether two numbers are equal, or one rounds the other. 25% is 0.25, and also 25, as labels omit the sign."""
     pairs = [(first.value, second.value)]
     if first.percent != second.percent:
         percentage, other = (first, second) if first.percent else (second, first)

@@ -57,6 +57,8 @@ def letter_in_brackets(text: str) -> str | None:
 
 
 class Options:
+    """An item's options, looked up by text, value or position. Each look-up gives a letter, or None."""
+
     def __init__(self, choices: Sequence[str], numbers: NumberReader) -> None:
         self.letters = ascii_uppercase[: len(choices) or None]
         self._choices = dict(zip(self.letters, choices, strict=False))

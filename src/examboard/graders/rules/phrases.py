@@ -75,7 +75,7 @@ FILLER = any_word(
     "大约|约|約|약(?= )",
 )
 
-DOUBT = caseless(f"{NOT}|{NOT_AFTER}|{WRONG}")
+NEGATION = caseless(f"{NOT}|{NOT_AFTER}|{WRONG}")
 CONCLUDES = caseless(rf"\W{{0,3}}(?!but|however)(?:{THEREFORE}|in (?:conclusion|summary|total)|overall)")
 SECOND_GUESS = caseless(f"(?![ou] ){OR}|{PERHAPS}")
 

@@ -1,4 +1,4 @@
-"""What the readers of the three kinds have in common."""
+"""The interface of the readers of choices, numbers and short text, and the sentence splitting that they share."""
 
 import re
 from collections.abc import Sequence
@@ -18,11 +18,13 @@ class Reading:
     hedged: bool = False
 
 
-# The model was heard and gave nothing usable, so an earlier answer must not stand in.
+# The model answered, but with nothing usable, so an earlier answer must not stand in.
 NO_ANSWER = Reading(None)
 
 
 class Reader(Protocol):
+    """Extracts one kind of answer from text. None means that it found nothing, and the search goes on."""
+
     def whole(self, text: str) -> Reading | None:
         """The answer, if the text is an answer and nothing else."""
 
@@ -46,7 +48,7 @@ _SENTENCE_END = re.compile(
     r"|(?<=[A-Z]\.) +(?=(?:It|Th[aeiu]\w*|So|But|Or|We|Wait|However|Actually|Hence|Option|[A-Z] [a-z]+)\b)"
 )
 _LEADING_FILLER = caseless(rf"(?:[\s:,•≈~]|\.{{3}}|\\approx|[-—] |{FILLER})*")
-_PLEASANTRY = caseless(
+_SIGN_OFF = caseless(
     r"\W*(?:(?:i )?hope (?:this|that)|let me know|feel free|if you (?:have|need|want)|would you like"
     r"|do you want|thank|good luck|note\b|confidence|source)"
 )
@@ -64,7 +66,7 @@ def closing_sentences(text: str) -> list[str]:
     """The sentences near the end, without the pleasantries that models sign off with."""
     tail = sentences(text[-3 * LONGEST_ANSWER :])
     whole_ones = tail[1:] if len(text) > 3 * LONGEST_ANSWER else tail
-    return [part for part in whole_ones if len(part) <= LONGEST_ANSWER and not _PLEASANTRY.match(part)]
+    return [part for part in whole_ones if len(part) <= LONGEST_ANSWER and not _SIGN_OFF.match(part)]
 
 
 def without_filler(text: str) -> str:

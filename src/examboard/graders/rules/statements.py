@@ -10,17 +10,21 @@ from enum import Enum, IntEnum, auto
 from examboard.graders.rules.phrases import AND, ANSWER, IS, OPTION, OR, PERHAPS, QUALIFIER, THEREFORE, caseless
 from examboard.graders.rules.reading import LONGEST_ANSWER
 
-MOST_STATEMENTS = 40  # of each form, counted from the end
+MAX_STATEMENTS = 40  # of each form, counted from the end
 
 
 class Form(Enum):
+    """The syntax in which an answer is announced."""
+
     JSON = auto()  # {"answer": "B"}
     FIELD = auto()  # Answer: B, \boxed{B}, <answer>B</answer>, #### 19
     PROSE = auto()  # the answer is B
     BARE = auto()  # answer B: only when nothing else follows on the line
 
 
-class Voice(IntEnum):
+class Attribution(IntEnum):
+    """Whether an announced answer is the model's own, from the most trusted to the least."""
+
     OWN = 0
     CONDITIONAL = 1  # if tax is included, the answer is 21
     REPORTED = 2  # the example ended "Answer: 6"
@@ -29,11 +33,13 @@ class Voice(IntEnum):
 
 @dataclass(frozen=True)
 class Statement:
-    start: int  # of what is stated
+    """One announced answer: the text after the announcement, and where that stands in the reply."""
+
+    start: int
     end: int
     text: str
     form: Form
-    voice: Voice
+    attribution: Attribution
 
 
 _ANNOUNCEMENT = re.compile(
@@ -106,17 +112,18 @@ def find_statements(text: str) -> list[Statement]:
 
 
 def _last(matches: Iterator[re.Match[str]]) -> deque[re.Match[str]]:
-    return deque(matches, maxlen=MOST_STATEMENTS)
+    return deque(matches, maxlen=MAX_STATEMENTS)
 
 
-def _lead(lowered: str, position: int) -> str:
+def _sentence_before(lowered: str, position: int) -> str:
     """The sentence up to a position."""
     return _SENTENCE_BREAK.split(lowered[max(0, position - 160) : position])[-1]
 
 
-def _voice(lead: str) -> Voice:
+def _attribution(lead: str) -> Attribution:
+    """Whose answer it is, judged from the words of the sentence before it."""
     if _DENIED.search(lead[-50:]):
-        return Voice.DENIED
+        return Attribution.DENIED
     quoted = (
         len(re.findall(r'(?<!\d)"', lead)) % 2
         or re.search(r"[“„«「][^”“»」]*$|(?<!\w)'(?:the |final |correct )*$", lead)
@@ -124,20 +131,21 @@ def _voice(lead: str) -> Voice:
     )
     clause = _CLAUSE_BREAK.split(lead)[-1]
     if quoted or _REPORTED.search(clause):
-        return Voice.REPORTED
-    return Voice.CONDITIONAL if _CONDITIONAL.search(clause) else Voice.OWN
+        return Attribution.REPORTED
+    return Attribution.CONDITIONAL if _CONDITIONAL.search(clause) else Attribution.OWN
 
 
-def _rest_of_line(text: str, start: int, form: Form, voice: Voice) -> Statement:
+def _rest_of_line(text: str, start: int, form: Form, attribution: Attribution) -> Statement:
     line = _LINE.match(text, start, start + LONGEST_ANSWER + 60)
     assert line is not None  # the pattern matches the empty string
     stated = re.sub(r"(?<=\d)!+(?= [A-Z]|$)", ".", line[1])  # an exclamation; a factorial would be in LaTeX
-    return Statement(line.start(1), line.end(), stated, form, voice)
+    return Statement(line.start(1), line.end(), stated, form, attribution)
 
 
 def _announced(text: str, lowered: str) -> Iterator[Statement]:
+    """Statements that follow a phrase such as "Answer:" or "the answer is"."""
     for found in _last(_ANNOUNCEMENT.finditer(lowered)):
-        lead = _lead(lowered, found.start())
+        lead = _sentence_before(lowered, found.start())
         inside_word = lead[-1:].isascii() and lead[-1:].isalpha() and not lead.endswith(("final", "end"))
         if inside_word and found[0][0].isascii():
             continue
@@ -152,7 +160,7 @@ def _announced(text: str, lowered: str) -> Iterator[Statement]:
             form = Form.FIELD if is_field and not introduces_working else Form.BARE
         else:
             form = Form.PROSE if found.lastgroup and not lead.endswith(("this ", "that ")) else Form.BARE
-        statement = _rest_of_line(text, found.end(), form, _voice(lead))
+        statement = _rest_of_line(text, found.end(), form, _attribution(lead))
         if not (_LISTED_OPTION.match(text, statement.end) and _LISTED_OPTION.match(text, statement.start - 1)):
             yield statement
 
@@ -160,10 +168,10 @@ def _announced(text: str, lowered: str) -> Iterator[Statement]:
 def _tagged(text: str, lowered: str) -> Iterator[Statement]:
     if "</" in lowered:
         for tag in _last(_TAG.finditer(lowered)):
-            voice = _voice(_lead(lowered, tag.start()))
-            yield Statement(tag.start(2), tag.end(), text[tag.start(2) : tag.end(2)].strip(), Form.FIELD, voice)
+            attribution = _attribution(_sentence_before(lowered, tag.start()))
+            yield Statement(tag.start(2), tag.end(), text[tag.start(2) : tag.end(2)].strip(), Form.FIELD, attribution)
     for field in _last(_GSM8K_FIELD.finditer(lowered)):
-        yield _rest_of_line(text, field.end(), Form.BARE if field[0].endswith("a:") else Form.FIELD, Voice.OWN)
+        yield _rest_of_line(text, field.end(), Form.BARE if field[0].endswith("a:") else Form.FIELD, Attribution.OWN)
 
 
 def _braced(text: str, start: int) -> tuple[str, int] | None:
@@ -180,43 +188,45 @@ def _braced(text: str, start: int) -> tuple[str, int] | None:
 
 
 def _boxed(text: str, lowered: str) -> list[Statement]:
-    """Boxes side by side are one statement: a list, or a hedge."""
+    """Statements in LaTeX boxes. Boxes side by side are one statement: a list, or a hedge."""
     boxes: list[Statement] = []
     for box in _last(_BOX.finditer(text)):
         if (argument := _braced(text, box.end())) is None:
             continue
-        (content, end), voice = argument, _voice(_lead(lowered, box.start()))
+        (content, end), attribution = argument, _attribution(_sentence_before(lowered, box.start()))
         between = text[boxes[-1].end : box.start()] if boxes else ""
         if _BETWEEN_BOXES.fullmatch(between) and (joiner := _BOX_JOINER.search(between)):
             content = f"{boxes.pop().text} {joiner[0]} {content}"
         elif before := _BEFORE_BOX.search(text[max(0, box.start() - 40) : box.start()]):
             content = " ".join((before[0].rstrip("$(\\"), content))
-        if after := _AFTER_BOX.match(text, end):
-            content += "" if "\\boxed" in after[0] else after[0].replace("$", " ")
-        boxes.append(Statement(box.end(), end, content[:LONGEST_ANSWER].strip(), Form.FIELD, voice))
+        if (after := _AFTER_BOX.match(text, end)) and "\\boxed" not in after[0]:
+            content += after[0].replace("$", " ")
+        boxes.append(Statement(box.end(), end, content[:LONGEST_ANSWER].strip(), Form.FIELD, attribution))
     return boxes
 
 
 def _in_json(text: str, lowered: str) -> list[Statement]:
-    """Values are found by pattern, because real replies are fenced, cut short or quoted as Python."""
+    """Statements under JSON keys, found by pattern because real replies are fenced, cut short or quoted as Python."""
     for keys in (_JSON_KEY, _JSON_OTHER_KEY) if "{" in text else (_JSON_KEY,):
         found = []
         for key in _last(keys.finditer(text)):
             if value := _JSON_VALUE.match(text, key.end(), key.end() + 4 * LONGEST_ANSWER):
-                opening = max(lowered.rfind("{", max(0, key.start() - 20), key.start() + 1), -1)
-                voice = _voice(_lead(lowered, opening)) if opening > 0 else Voice.OWN
-                found.append(Statement(value.start(), value.end(), _decoded(value), Form.JSON, voice))
+                opening = lowered.rfind("{", max(0, key.start() - 20), key.start() + 1)
+                attribution = _attribution(_sentence_before(lowered, opening)) if opening > 0 else Attribution.OWN
+                found.append(Statement(value.start(), value.end(), _decoded(value), Form.JSON, attribution))
         if found:
             return found
     return []
 
 
 def _decoded(value: re.Match[str]) -> str:
+    """A JSON or Python value as the text that it stands for."""
     if value["list"] is not None:
         return re.sub(r"""["']""", "", value["list"]).replace(",", ", ").strip()
     if (bare := value["bare"]) is not None:
         if _JSON_NUMBER.fullmatch(bare):
-            return bare + "0" * (len(bare.partition(".")[2]) == 3)  # 1.125 is a decimal in every language
+            # A fourth decimal keeps 1.125 from being read as a thousand in any language.
+            return f"{bare}0" if len(bare.partition(".")[2]) == 3 else bare
         return "" if bare in {"null", "None"} else bare
     if value["single"] is not None:
         return value["single"].replace("\\'", "'").replace("\\\\", "\\")

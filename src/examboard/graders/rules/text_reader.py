@@ -4,20 +4,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from examboard.graders.rules import phrases
 from examboard.graders.rules.cleaning import plain
-from examboard.graders.rules.phrases import (
-    ABSTENTION,
-    BECAUSE,
-    CONCLUDES,
-    DOUBT,
-    NOT,
-    OR,
-    PERHAPS,
-    REFUSAL,
-    SECOND_GUESS,
-    any_word,
-    caseless,
-)
+from examboard.graders.rules.phrases import caseless
 from examboard.graders.rules.reading import (
     LONGEST_ANSWER,
     NO_ANSWER,
@@ -35,12 +24,14 @@ _ABOUT_THE_ANSWER = caseless(
     r"(?:based|consistent|correct|derived|supported|because|as follows|below|found|given|not|let's|let me"
     r"|(?:well[- ]|widely )?known|\w+ed (?:by|from|on|in))\b"
 )
-_EXPLANATION = caseless(rf",? ?{BECAUSE}(?=.)| [-—] |—|, (?:as|not|who|but not)\b")
-_HEDGE = caseless(rf"(?<=.)(?!(?-i:[OU])(?![a-zA-Z])){OR}(?![-'])(?=.)|[,.(;] ?(?:but |though )?{PERHAPS}")
+_EXPLANATION = caseless(rf",? ?{phrases.BECAUSE}(?=.)| [-—] |—|, (?:as|not|who|but not)\b")
+_HEDGE = caseless(
+    rf"(?<=.)(?!(?-i:[OU])(?![a-zA-Z])){phrases.OR}(?![-'])(?=.)|[,.(;] ?(?:but |though )?{phrases.PERHAPS}"
+)
 _PREAMBLE = caseless(r"(?:sure|certainly|of course|okay|ok|well|hmm+|(?:good|great) question)\W*$")
 _WORKING = caseless(r"(?:let|first|step|we|to|i need|the question|1\.)\b|.*:$")
 _COPULA = caseless(
-    any_word(
+    phrases.any_word(
         r"(?<=[a-z]{2}ed )(?<!based )(?:by|in|at|on)|(?<=written )by|is|are|was|were|it's|would be|called"
         "|known as|named|ist|sind|war|heißt|est|sont|c'est|es|son|fue|é|è|adalah|это",
         "是|は|[은는] |: ",
@@ -55,13 +46,15 @@ _TRUTH = {
 
 
 class TextReader:
+    """The `Reader` for short text items."""
+
     def whole(self, text: str) -> Reading | None:
         return None  # any words could be an answer, so the other methods decide
 
     def marked(self, text: str) -> Reading | None:
         text = without_filler(text).rstrip(".! ")
         is_name = re.fullmatch(r"(?!I\b|Yes|No\b|OK)(?:[A-Z\d][\w'-]* ?){1,4}", text)
-        return Reading(text) if is_name and not ABSTENTION.search(text.lower()) else None
+        return Reading(text) if is_name and not phrases.ABSTENTION.search(text.lower()) else None
 
     def value(self, text: str) -> Reading | None:
         return None if re.search(r"(?i)answer(?: is|:)", text) else self._short(plain(text))
@@ -73,26 +66,27 @@ class TextReader:
         parts = [part for part in closing_sentences(text) if not _PREAMBLE.match(part)]
         if not parts or parts[-1].endswith("?"):
             return None
-        if len(parts) > 1 and SECOND_GUESS.match(parts[-1]):
+        if len(parts) > 1 and phrases.SECOND_GUESS.match(parts[-1]):
             return NO_ANSWER
         emphasised = [part for part in bold if not part.endswith(":")]
         if len(emphasised) == 1:
-            home = next((part for part in parts if emphasised[0].rstrip(".") in part), None)
-            if home and not DOUBT.search(home) and not _HEDGE.search(home):
+            sentence = next((part for part in parts if emphasised[0].rstrip(".") in part), None)
+            if sentence and not phrases.NEGATION.search(sentence) and not _HEDGE.search(sentence):
                 return self._short(plain(emphasised[0]))
         ends_on_a_line_of_its_own = text.endswith(f"\n{parts[-1]}") and len(parts[-1].split()) <= 3
-        answers_last = CONCLUDES.match(parts[-1]) or _WORKING.match(parts[0]) or len(text) > LONGEST_ANSWER
+        answers_last = phrases.CONCLUDES.match(parts[-1]) or _WORKING.match(parts[0]) or len(text) > LONGEST_ANSWER
         return self._short(plain(parts[-1] if answers_last or ends_on_a_line_of_its_own else parts[0]))
 
     def _short(self, text: str) -> Reading | None:
+        """The first sentence, without its explanation, quotation marks or final stop."""
         text = text.lstrip(":>•, ")
         first, *later = sentences(text) or [text]
         answer = _FINAL_STOP.sub("", _FINAL_STOP.sub("", _EXPLANATION.split(first)[0] or first).strip(_QUOTES + " "))
         if answer.endswith(":") or not any(unicodedata.category(character)[0] in "LNS" for character in answer):
             return None
-        if REFUSAL.search(first.lower()) or (later and SECOND_GUESS.match(later[0])):
+        if phrases.REFUSAL.search(first.lower()) or (later and phrases.SECOND_GUESS.match(later[0])):
             return NO_ANSWER
-        return Reading(answer, hedged=bool(_HEDGE.search(answer) or ABSTENTION.search(answer.lower())))
+        return Reading(answer, hedged=bool(_HEDGE.search(answer) or phrases.ABSTENTION.search(answer.lower())))
 
 
 def _words(text: str) -> str:
@@ -108,6 +102,7 @@ def _unaccented(text: str) -> str:
 
 
 def same_words(first: str, second: str) -> bool:
+    """Whether two texts differ only in case, articles, punctuation, spacing or accents left off."""
     one, two = _words(first), _words(second)
     if not one or not two:
         return first == second
@@ -126,7 +121,7 @@ def restatements(answer: str) -> list[str]:
     """The answer, then without its gloss, then the two sides of "The capital is Paris"."""
     unglossed = re.sub(r" \([^()]*\)", "", answer)
     forms = [answer, unglossed, without_filler(unglossed)]
-    if not DOUBT.search(unglossed):
+    if not phrases.NEGATION.search(unglossed):
         for clause in (unglossed, _APPOSITION.sub("", unglossed)):
             subject, *complements = _COPULA.split(clause)
             if any(len(middle.split()) > 1 for middle in complements[:-1]):
@@ -140,4 +135,4 @@ def restatements(answer: str) -> list[str]:
 
 def denies(answer: str, label: str) -> bool:
     """Whether the answer is the label with a "not" before it."""
-    return len(sides := re.split(f"(?i){NOT}", answer)) > 1 and same_words(sides[-1].strip(), label)
+    return len(sides := re.split(f"(?i){phrases.NOT}", answer)) > 1 and same_words(sides[-1].strip(), label)
