@@ -1,4 +1,4 @@
-"""Draft, filter, refine, select; then the test, whose result is the only one reported."""
+"""Calibrate a judge's criteria: draft, filter, refine and select them, then test the best on held-out ratings."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,13 +8,20 @@ import numpy as np
 
 from examboard.gateway.calls import Request
 from examboard.gateway.gateway import Gateway
-from examboard.graders.judges.autocalibrate.bench import Bench
 from examboard.graders.judges.autocalibrate.criteria import drafting_request, revising_request
-from examboard.graders.judges.autocalibrate.gold import Gold, Rated, across_the_scale
-from examboard.graders.judges.autocalibrate.race import best_first, mean_error, merit, race, ratings_of
+from examboard.graders.judges.autocalibrate.evaluator import Evaluator
+from examboard.graders.judges.autocalibrate.gold import Gold, Rated, stratified_order
+from examboard.graders.judges.autocalibrate.halving import (
+    best_first,
+    mean_error,
+    objective,
+    ratings_of,
+    successive_halving,
+)
 from examboard.graders.judges.rubric import Aspect, rubric_for
 from examboard.hashing import shuffled
-from examboard.stats.correlation import Rows, jackknife_interval, spearman, spearman_on
+from examboard.stats.arrays import Mask
+from examboard.stats.correlation import jackknife_interval, spearman, spearman_on
 from examboard.vocabulary import Status
 
 # The paper's five sizes of sample, with twelve drafts from each.
@@ -22,16 +29,16 @@ DRAFTS = 60
 _EXAMPLES_SHOWN, _MISSES_SHOWN = (4, 6, 8, 10, 12), (1, 2, 4)
 _SURVIVORS = 3
 _DRAFTS_PER_REVISION = 10
-_MOST_SEARCHED_FOR_MISSES = 30
-# Of the scale.
+_MAX_SEARCHED_FOR_MISSES = 30
+# A grade is a miss if it is this share of the scale from the rating.
 _MISS = 0.25
 # Criteria may leave this much more of the test without a grade than the starting ones do.
-_MOST_GRADES_LOST = 0.1
+_MAX_GRADES_LOST = 0.1
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The figures are from the test part alone, and NaN where they do not exist."""
+    """The result for one judge and aspect. The figures are from the test split alone, and NaN where undefined."""
 
     judge: str
     aspect: str
@@ -61,55 +68,58 @@ class Outcome:
 def calibrate_rubric(
     gateway: Gateway, judge: str, rubric: Sequence[Aspect], gold: Mapping[str, Gold], *, drafts: int, brief: bool
 ) -> tuple[list[Aspect], list[Outcome]]:
-    """The judge's own versions of the aspects that were improved, and an outcome for each aspect in `gold`.
+    """Calibrate each aspect in `gold`. Returns the judge's own versions of those that improved, and every outcome.
 
-    `overall` comes last, and is calibrated beside the others' new criteria.
+    `overall` comes last, and is calibrated under the others' new criteria.
     """
     current = rubric_for(judge, rubric)
     improved, outcomes = [], []
     for position, aspect in enumerate(current):
         if aspect.aspect in gold:
-            bench = Bench(gateway, judge, tuple(current), aspect, brief=brief)
-            outcome = _calibrate(bench, gold[aspect.aspect], drafts)
-            outcomes.append(replace(outcome, ratings=len(gold[aspect.aspect]), calls=bench.calls))
+            evaluator = Evaluator(gateway, judge, tuple(current), aspect, brief=brief)
+            outcome = _calibrate(evaluator, gold[aspect.aspect], drafts)
+            outcomes.append(replace(outcome, ratings=len(gold[aspect.aspect]), calls=evaluator.calls))
             if outcome.adopted:
                 current[position] = replace(aspect, criteria=outcome.criteria, judge=judge)
                 improved.append(current[position])
     return improved, outcomes
 
 
-def _calibrate(bench: Bench, gold: Gold, count: int) -> Outcome:
-    start = bench.aspect.criteria
-    kept = Outcome(bench.judge, bench.aspect.aspect, start, "no draft did better in selection")
+def _calibrate(evaluator: Evaluator, gold: Gold, count: int) -> Outcome:
+    """Search for better criteria for one aspect, starting from `count` drafts."""
+    start = evaluator.aspect.criteria
+    kept = Outcome(evaluator.judge, evaluator.aspect.aspect, start, "no draft did better in selection")
     # First, so that a judge that cannot grade is found before much is paid for.
-    (baseline,) = bench.grade("starting criteria", [start], gold.selection)
+    (baseline,) = evaluator.grade("starting criteria", [start], gold.selection)
     if np.isnan(baseline).all():
-        lost = "could not be read" if bench.statuses[Status.UNREADABLE] else "failed"
+        lost = "could not be read" if evaluator.statuses[Status.UNREADABLE] else "failed"
         return replace(kept, reason=f"all {len(baseline):,} of its grades {lost}", graded=False)
-    drafts = [each for each in bench.write("drafting", list(_drafting(bench, gold, count))) if each != start]
+    written = evaluator.write("drafting", list(_drafting(evaluator, gold, count)))
+    drafts = [each for each in written if each != start]
     if not drafts:
-        return _tested(bench, gold.test, replace(kept, reason="the judge wrote no criteria that could be read"))
-    survivors = race(bench, "filtering", drafts, gold.selection, _SURVIVORS)
-    written = bench.write("refining", list(_revising(bench, gold, survivors, math.ceil(count / _DRAFTS_PER_REVISION))))
+        return _tested(evaluator, gold.test, replace(kept, reason="the judge wrote no criteria that could be read"))
+    survivors = successive_halving(evaluator, "filtering", drafts, gold.selection, _SURVIVORS)
+    requests = _revising(evaluator, gold, survivors, math.ceil(count / _DRAFTS_PER_REVISION))
+    written = evaluator.write("refining", list(requests))
     revisions = [each for each in written if each not in (start, *drafts)]
-    finalists = [*survivors, *race(bench, "filtering revisions", revisions, gold.selection, 1)]
-    best = best_first(bench, "selecting", finalists, gold.selection)[0]
+    finalists = [*survivors, *successive_halving(evaluator, "filtering revisions", revisions, gold.selection, 1)]
+    best = best_first(evaluator, "selecting", finalists, gold.selection)[0]
     ratings = ratings_of(gold.selection)
-    wins = merit(bench.grade("selecting", [best], gold.selection)[0], ratings) > merit(baseline, ratings)
+    wins = objective(evaluator.grade("selecting", [best], gold.selection)[0], ratings) > objective(baseline, ratings)
     selected = replace(kept, challenger=best if wins else None, drafts=len(drafts) + len(revisions))
-    return _tested(bench, gold.test, selected)
+    return _tested(evaluator, gold.test, selected)
 
 
-def _drafting(bench: Bench, gold: Gold, count: int) -> Iterator[Request]:
+def _drafting(evaluator: Evaluator, gold: Gold, count: int) -> Iterator[Request]:
     for number in range(count):
-        sample = across_the_scale(gold.drafting, "draft", number)[: _EXAMPLES_SHOWN[number % len(_EXAMPLES_SHOWN)]]
-        yield drafting_request(bench.aspect, shuffled(sample, "shown", number), number, brief=bench.brief)
+        sample = stratified_order(gold.drafting, "draft", number)[: _EXAMPLES_SHOWN[number % len(_EXAMPLES_SHOWN)]]
+        yield drafting_request(evaluator.aspect, shuffled(sample, "shown", number), number, brief=evaluator.brief)
 
 
-def _revising(bench: Bench, gold: Gold, survivors: Sequence[str], count: int) -> Iterator[Request]:
-    """Misses come from the drafting part, so that no revision has seen the ratings that select it."""
-    aspect, examples = bench.aspect, across_the_scale(gold.drafting, "misses")[:_MOST_SEARCHED_FOR_MISSES]
-    for draft, grades in zip(survivors, bench.grade("finding misses", survivors, examples), strict=True):
+def _revising(evaluator: Evaluator, gold: Gold, survivors: Sequence[str], count: int) -> Iterator[Request]:
+    """Requests to revise each survivor on its misses in the drafting split, which has no part in selection."""
+    aspect, examples = evaluator.aspect, stratified_order(gold.drafting, "misses")[:_MAX_SEARCHED_FOR_MISSES]
+    for draft, grades in zip(survivors, evaluator.grade("finding misses", survivors, examples), strict=True):
         errors = np.nan_to_num(np.abs(grades - ratings_of(examples))) / (aspect.high - aspect.low)
         misses = [(examples[at], float(grades[at])) for at in np.argsort(-errors, kind="stable") if errors[at] >= _MISS]
         for number in range(count if misses else 0):
@@ -117,28 +127,29 @@ def _revising(bench: Bench, gold: Gold, survivors: Sequence[str], count: int) ->
             # The worst first, and the next worst for the next revision of the same size.
             first = number // len(_MISSES_SHOWN) * size % len(misses)
             shown = (misses[first:] + misses[:first])[:size]
-            yield revising_request(replace(aspect, criteria=draft), shown, number, brief=bench.brief)
+            yield revising_request(replace(aspect, criteria=draft), shown, number, brief=evaluator.brief)
 
 
-def _tested(bench: Bench, test: Sequence[Rated], outcome: Outcome) -> Outcome:
-    grades = bench.grade("testing", list(filter(None, [outcome.criteria, outcome.challenger])), test)
-    both: Rows = np.asarray(~np.isnan(grades).any(axis=0))
+def _tested(evaluator: Evaluator, test: Sequence[Rated], outcome: Outcome) -> Outcome:
+    """Compare the challenger with the starting criteria on the test split, and adopt it if it is clearly better."""
+    grades = evaluator.grade("testing", list(filter(None, [outcome.criteria, outcome.challenger])), test)
+    both: Mask = np.asarray(~np.isnan(grades).any(axis=0))
     old, new, ratings = grades[0, both], grades[-1, both], ratings_of(test)[both]
     outcome = replace(outcome, n=len(ratings), before=spearman(old, ratings), error_before=mean_error(old, ratings))
     if outcome.challenger is None:
         return outcome
     before, after = spearman_on(old, ratings), spearman_on(new, ratings)
 
-    def gain(rows: Rows) -> float:
+    def gain(rows: Mask) -> float:
         # Equal grades put nothing in order, which is what a correlation of 0 means.
         return float(np.nan_to_num(after(rows)) - np.nan_to_num(before(rows)))
 
     low, high = jackknife_interval(gain, np.array([each.group for each in test])[both])
     outcome = replace(outcome, after=spearman(new, ratings), error_after=mean_error(new, ratings))
-    outcome = replace(outcome, gain=gain(both[both]), low=max(low, -2.0), high=min(high, 2.0))
+    outcome = replace(outcome, gain=gain(np.ones(len(ratings), dtype=bool)), low=max(low, -2.0), high=min(high, 2.0))
     if len(set(ratings)) < 2 or math.isnan(low):
         return replace(outcome, low=math.nan, high=math.nan, reason="the test has too few different ratings to tell")
-    if np.isnan(grades[1]).mean() > np.isnan(grades[0]).mean() + _MOST_GRADES_LOST:
+    if np.isnan(grades[1]).mean() > np.isnan(grades[0]).mean() + _MAX_GRADES_LOST:
         return replace(outcome, reason="the best draft left too many of the judge's grades unreadable")
     # Merely undoing a judge's perverse order is no reason to trust it.
     if low <= 0 or not outcome.after > 0:

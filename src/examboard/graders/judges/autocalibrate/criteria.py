@@ -50,7 +50,7 @@ def _request(purpose: str, prompt: str, aspect: Aspect, shown: list[str], number
 
 
 def _shown(example: Rated, among: int, brief: bool) -> str:
-    """The answer has first claim on the room, since it is what was rated."""
+    """An example as the prompt shows it. The answer is shortened last, since it is what was rated."""
     room = (_BRIEF_ROOM if brief else _ROOM) // among
     answer = _shortened(example.answer, max(room // 2, room - len(example.question)))
     return f"{tagged('question', _shortened(example.question, room - len(answer)))}\n{tagged('answer', answer)}"
@@ -61,7 +61,7 @@ def _shortened(words: str, room: int) -> str:
 
 
 def parse(reply: Reply) -> str | None:
-    """Plain prose is taken too: criteria are only ever a proposal, which must then prove itself."""
+    """Read the criteria in a reply. Plain prose is accepted too, since they must still prove themselves."""
     found = read_object(reply)
     if found is None:
         is_prose = reply.status is Status.ANSWERED and not reply.text.lstrip().startswith(("{", "```"))

@@ -21,7 +21,7 @@ _WIDEST_SCALE = 1000
 def aspects_to_calibrate(
     ratings: pd.DataFrame, path: Path, wanted: Sequence[str], scale: str | None
 ) -> list[tuple[Aspect, Gold]]:
-    """An aspect that was asked for must be usable. Of the others, one that is not is passed over."""
+    """Each usable aspect with its gold set. An unusable one is skipped, or is an error if it was asked for."""
     rated = aspects(ratings)
     names = list(dict.fromkeys(map(aspect_name, wanted))) or rated
     if unknown := [name for name in names if name not in rated]:
@@ -31,7 +31,7 @@ def aspects_to_calibrate(
         rows = examples.assign(rating=ratings[name]).dropna(subset="rating")
         try:
             gold = gold_set(Rated(*row) for row in rows.itertuples(index=False))
-            usable.append((_starting(name, *_scale(rows["rating"], scale, path)), gold))
+            usable.append((_starting_aspect(name, *_scale(rows["rating"], scale, path)), gold))
         except Unusable as problem:
             problems.append(f"{path}, {name}: {problem}")
     if problems and (wanted or not usable):
@@ -42,7 +42,7 @@ def aspects_to_calibrate(
 
 
 def _examples(ratings: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """`group, question, answer`. Rows with no group are grouped by their question."""
+    """The rated answers as `group, question, answer`. Rows with no group are grouped by their question."""
     blank = pd.Series("", index=ratings.index, dtype="str")
     group, source, context, output = (ratings.get(name, blank) for name in ("group", "source", "context", "output"))
     if (output == "").all():
@@ -61,6 +61,7 @@ def _examples(ratings: pd.DataFrame, path: Path) -> pd.DataFrame:
 
 
 def _scale(ratings: "pd.Series[float]", given: str | None, path: Path) -> tuple[int, int]:
+    """The lowest and highest rating, from `--scale` or else from the ratings themselves."""
     if given is None:
         low, high = math.floor(ratings.min()), math.ceil(ratings.max())
         # Few scales start at 2, but many a sample has no 1.
@@ -80,7 +81,7 @@ def _scale(ratings: "pd.Series[float]", given: str | None, path: Path) -> tuple[
     return low, high
 
 
-def _starting(name: str, low: int, high: int) -> Aspect:
+def _starting_aspect(name: str, low: int, high: int) -> Aspect:
     """The default rubric's criteria where they fit. Those for `overall` name points of their own scale."""
     for each in DEFAULT_RUBRIC:
         if each.aspect == name and (name != OVERALL or (each.low, each.high) == (low, high)):

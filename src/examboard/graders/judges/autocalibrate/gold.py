@@ -1,4 +1,4 @@
-"""The rated answers for one aspect, in three parts that share no question."""
+"""The rated answers for one aspect, in three splits that share no question."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,16 +10,17 @@ from examboard.progress import plural
 
 ADVISED_RATINGS = 30
 # More would add to the bill, and hardly narrow the interval.
-MOST_RATINGS = 2000
+MAX_RATINGS = 2000
 _OUTER_SHARE = 0.3
 
 
 @dataclass(frozen=True)
 class Rated:
+    """An answer with a person's rating, on the aspect's own scale. The answers of one `group` stay in one split."""
+
     group: str
     question: str
     answer: str
-    # On the aspect's own scale.
     rating: float
 
 
@@ -29,6 +30,8 @@ class Unusable(Exception):
 
 @dataclass(frozen=True)
 class Gold:
+    """The ratings, split for drafting criteria, selecting among them, and testing the winner."""
+
     drafting: list[Rated]
     selection: list[Rated]
     test: list[Rated]
@@ -38,9 +41,9 @@ class Gold:
 
 
 def gold_set(ratings: Iterable[Rated]) -> Gold:
-    """30%, 40% and 30% of the groups, drawn by hash so that the order of the rows does not matter."""
+    """Split the groups 30%, 40% and 30%, by hash so that the order of the rows does not matter."""
     by_group: dict[str, list[Rated]] = defaultdict(list)
-    for each in _once_each(ratings):
+    for each in _deduplicated(ratings):
         by_group[each.group].append(each)
     if len({each.rating for group in by_group.values() for each in group}) == 1:
         raise Unusable("every rating is the same, so there is no standard to learn. Rate better and worse answers.")
@@ -52,7 +55,7 @@ def gold_set(ratings: Iterable[Rated]) -> Gold:
     groups: list[list[Rated]] = []
     count = 0
     for name in shuffled(by_group, "gold"):
-        if count < MOST_RATINGS or len(groups) < 3:
+        if count < MAX_RATINGS or len(groups) < 3:
             groups.append(by_group[name])
             count += len(by_group[name])
     outer = round(_OUTER_SHARE * len(groups))
@@ -60,8 +63,8 @@ def gold_set(ratings: Iterable[Rated]) -> Gold:
     return Gold(*([each for group in part for each in group] for part in parts))
 
 
-def _once_each(ratings: Iterable[Rated]) -> list[Rated]:
-    """An answer that is rated twice counts once, at its mean, or it could be in two parts."""
+def _deduplicated(ratings: Iterable[Rated]) -> list[Rated]:
+    """Merge the ratings of one answer into their mean, so that it cannot be in two splits."""
     alike: dict[tuple[str, str], list[Rated]] = defaultdict(list)
     for each in ratings:
         alike[each.question, each.answer].append(each)
@@ -71,8 +74,8 @@ def _once_each(ratings: Iterable[Rated]) -> list[Rated]:
     ]
 
 
-def across_the_scale(examples: Sequence[Rated], *ids: object) -> list[Rated]:
-    """A random order in which any first few differ in rating as far as they can."""
+def stratified_order(examples: Sequence[Rated], *ids: object) -> list[Rated]:
+    """Shuffle by hash, taking from each band of ratings in turn, so that any first few span the scale."""
     by_level: dict[float, list[Rated]] = defaultdict(list)
     for each in sorted(examples, key=lambda each: digest(*ids, each.question, each.answer)):
         by_level[each.rating].append(each)

@@ -1,4 +1,4 @@
-"""One judge at work on one aspect: it writes criteria, and grades rated answers under them."""
+"""Have one judge write criteria for one aspect, and grade rated answers under them."""
 
 import math
 from collections import Counter
@@ -19,8 +19,8 @@ from examboard.stats.arrays import Array
 from examboard.vocabulary import Status
 
 
-class Bench:
-    """Grading is by `likert.mark` under the judge's whole rubric, so criteria are measured as they will be used."""
+class Evaluator:
+    """Makes calibration's calls. It grades under the whole rubric, so criteria are measured as they are used."""
 
     def __init__(self, gateway: Gateway, judge: str, rubric: Sequence[Aspect], aspect: Aspect, *, brief: bool) -> None:
         self.judge, self.aspect, self.brief = judge, aspect, brief
@@ -31,11 +31,11 @@ class Bench:
 
     @property
     def calls(self) -> int:
-        """Those found in the cache count too, so that a rerun reports the same."""
+        """The number of calls so far. Cached ones count too, so that a rerun reports the same."""
         return self._gateway.calls_made + self._gateway.calls_recalled - self._calls_before
 
     def write(self, step: str, requests: Sequence[Request]) -> list[str]:
-        """The distinct criteria that could be read."""
+        """Send requests for criteria, and return the distinct ones that could be read."""
 
         async def job(request: Request) -> str | None:
             return (await ask_until_read(self._gateway, self.judge, request, criteria.parse))[0]
@@ -52,9 +52,8 @@ class Bench:
     async def _grade_one(self, pair: tuple[str, Rated]) -> float:
         draft, example = pair
         rubric = [replace(each, criteria=draft) if each == self.aspect else each for each in self._rubric]
-        mark = await likert.mark(
-            self._gateway, self.judge, rubric, example.question, example.answer, likert.Manner(self.brief)
-        )
+        manner = likert.Manner(self.brief)
+        mark = await likert.mark(self._gateway, self.judge, rubric, example.question, example.answer, manner)
         self.statuses[mark.status] += 1
         return mark.numbers.get(self.aspect.aspect, math.nan)
 
