@@ -1,1 +1,1 @@
-"""The HTML page."""
+"""Present results: the HTML report, and text for the terminal."""

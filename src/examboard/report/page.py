@@ -1,6 +1,7 @@
 """The report: one HTML file that loads nothing from outside itself."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
@@ -13,28 +14,29 @@ from markupsafe import Markup
 from examboard import __version__
 from examboard.analysis.ranking import Ranking
 from examboard.analysis.reference import Comparison
+from examboard.analysis.verdicts import POINTS_FOR_A
 from examboard.files import write_text
 from examboard.progress import dollars
 from examboard.report import sections
 from examboard.report.browser import MOST_ITEMS, browser_data
 from examboard.report.charts import Chart
 from examboard.report.record import RunRecord, records
-from examboard.report.text import verdict, what_would_change_it
+from examboard.report.text import what_would_change_it, who_leads
 
 _EXPOSED = "window.vegaEmbed = vegaEmbed;"
 
 
 def render_run(run: RunRecord) -> str:
+    """The HTML report of a project's run."""
     tables = run.tables
-    board, pairs, breakdown, checks = (
-        tables[f"ensemble/{n}"] for n in ("leaderboard", "pairs", "breakdown", "robustness")
-    )
+    board, pairs = tables["ensemble/leaderboard"], tables["ensemble/pairs"]
+    breakdown, checks = tables["ensemble/breakdown"], tables["ensemble/robustness"]
     families = {model["name"]: model["family"] for model in run.models}
     charts = dict(sections.ranking_charts(board, pairs, breakdown, tables["scores/scores"], families, 100))
     more = tables["ensemble/measures"].set_index("measure")["value"].fillna(0).get("more_items", 0)
     figures = sections.run_figures(run) | {
         "title": run.subject,
-        "decision": [verdict(board), *_price(board), *what_would_change_it(board, checks, int(more))],
+        "decision": [who_leads(board), *_price(board), *what_would_change_it(board, checks, int(more))],
         "warnings": list(tables["ensemble/warnings"]["warning"]),
         "bias": records(tables["ensemble/bias"]),
         "most_items": MOST_ITEMS,
@@ -51,17 +53,17 @@ def write_ranking(
     results: pd.DataFrame,
     families: Mapping[str, str],
 ) -> None:
+    """Write the HTML report of `examboard rank`."""
     board, scores = ranking.leaderboard, results
     if "winner" in results:
-        points = results["winner"].map({"a": 1.0, "tie": 0.5, "b": 0.0})
-        scores = pd.concat(
-            [results.assign(model=results[f"model_{s}"], score=p) for s, p in (("a", points), ("b", 1 - points))]
-        )
+        points = results["winner"].map(POINTS_FOR_A)
+        first = results.assign(model=results["model_a"], score=points)
+        scores = pd.concat([first, results.assign(model=results["model_b"], score=1 - points)])
     unit = 100 if scores["score"].dropna().between(0, 1).all() else 1
     charts = dict(sections.ranking_charts(board, ranking.pairs, ranking.breakdown, scores, families, unit))
     figures = {
         "title": title,
-        "decision": [verdict(board), *what_would_change_it(board, ranking.robustness, ranking.more_items)],
+        "decision": [who_leads(board), *what_would_change_it(board, ranking.robustness, ranking.more_items)],
         "warnings": [*ranking.warnings, *(reference.warnings if reference else ())],
         "bias": records(ranking.bias),
         "verdict_judges": records(ranking.judges),
@@ -73,6 +75,7 @@ def write_ranking(
 
 
 def _price(board: pd.DataFrame) -> Iterator[str]:
+    """Sentences on what the best model's answers cost, and on the cheapest of the leaders."""
     leaders = board[board["rank"] == 1].dropna(subset="cost")
     if len(leaders) and leaders["cost"].gt(0).any():
         best, cheapest = leaders.iloc[0], leaders.sort_values("cost", kind="stable").iloc[0]
@@ -90,6 +93,7 @@ def _vega() -> Markup:
 
 
 def _render(board: pd.DataFrame, figures: dict[str, Any], charts: dict[str, Chart], items: object, unit: float) -> str:
+    """Fill the page's template, with its charts, their data and their libraries inlined."""
     environment = Environment(
         loader=PackageLoader("examboard.report", ""),
         autoescape=True,
@@ -108,10 +112,7 @@ def _render(board: pd.DataFrame, figures: dict[str, Any], charts: dict[str, Char
         "thousands": "{:,}".format,
     }
     span = (0.0, 1.0) if unit > 1 else (float(board["low"].min()), float(board["high"].max()))
-    # With every < escaped, no text can end the script element that holds it.
-    data = json.dumps({"charts": charts, "browser": items}, separators=(",", ":"), allow_nan=False).replace(
-        "<", "\\u003c"
-    )
+    data = json.dumps({"charts": charts, "browser": items}, separators=(",", ":"), allow_nan=False)
     return environment.get_template("page.html.jinja").render(
         figures,
         leaderboard=records(board),
@@ -122,12 +123,13 @@ def _render(board: pd.DataFrame, figures: dict[str, Any], charts: dict[str, Char
         charts=charts,
         has_browser=items is not None,
         version=__version__,
-        data=Markup(data),
+        # With every < escaped, no text can end the script element that holds it.
+        data=Markup(data.replace("<", "\\u003c")),
         vega=_vega() if charts else "",
     )
 
 
 def _number(value: object, times: float, digits: int, sign: str = "") -> str:
-    if not isinstance(value, int | float) or value != value:
+    if not isinstance(value, int | float) or math.isnan(value):
         return "–"
     return f"{round(times * value, digits) + 0:{sign},.{digits}f}".replace("-", "−")

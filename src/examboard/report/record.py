@@ -1,4 +1,4 @@
-"""All that the report of a run is made from."""
+"""The input of a run's report, and tables in the form that templates and charts take."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,8 +9,9 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class RunRecord:
+    """All that the report is made from. Each model has its `name, id, family, roles, served_as`."""
+
     subject: str
-    # Each has its `name, id, family, roles, served_as`.
     models: list[dict[str, Any]]
     # The stages' tables by their names, with `usage`, `checks` and `history`.
     tables: Mapping[str, pd.DataFrame]
@@ -18,4 +19,5 @@ class RunRecord:
 
 
 def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    """A table's rows as dictionaries, with None for missing values."""
     return frame.astype(object).where(frame.notna(), None).to_dict("records")

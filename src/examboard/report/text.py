@@ -21,7 +21,8 @@ def figure(value: float | None) -> str:
     return "–" if value is None or pd.isna(value) else f"{round(value, 3) + 0:.3f}"
 
 
-def verdict(leaderboard: pd.DataFrame) -> str:
+def who_leads(leaderboard: pd.DataFrame) -> str:
+    """One sentence on which models lead by more than chance."""
     leaders = list(leaderboard.loc[leaderboard["rank"] == 1, "model"])
     if len(leaderboard) == 1:
         return f"{leaders[0]} is the only candidate."
@@ -33,6 +34,7 @@ def verdict(leaderboard: pd.DataFrame) -> str:
 
 
 def what_would_change_it(leaderboard: pd.DataFrame, checks: pd.DataFrame, more_items: int | None) -> Iterator[str]:
+    """Sentences on how the lead could change: with more items, or without one generator or judge."""
     models = list(leaderboard["model"])
     if more_items:
         more = plural(more_items, "more item")
@@ -46,33 +48,27 @@ def what_would_change_it(leaderboard: pd.DataFrame, checks: pd.DataFrame, more_i
 
 
 def leaderboard_text(leaderboard: pd.DataFrame, shown: Format = percent) -> str:
-    beside = {"uniform": "plain mean", "silencer": "silencer", "peer_rank": "peer rank"}
-    beside = {name: title for name, title in beside.items() if name in leaderboard}
-    if "silencer" in beside and leaderboard["silencer"].equals(leaderboard["uniform"]):
-        del beside["silencer"]
-    rows = [["rank", "model", "score", "95% interval", "n", *beside.values()]]
+    titles = {"uniform": "plain mean", "silencer": "silencer", "peer_rank": "peer rank"}
+    titles = {name: title for name, title in titles.items() if name in leaderboard}
+    if "silencer" in titles and leaderboard["silencer"].equals(leaderboard["uniform"]):
+        del titles["silencer"]
+    rows = [["rank", "model", "score", "95% interval", "n", *titles.values()]]
     for row in leaderboard.to_dict("records"):
         figures = [shown(row["score"]), f"{shown(row['low'])} to {shown(row['high'])}", f"{row['items']:,}"]
-        rows.append([str(row["rank"]), row["model"], *figures, *(shown(row[name]) for name in beside)])
+        rows.append([str(row["rank"]), row["model"], *figures, *(shown(row[name]) for name in titles)])
     return columns(rows, words=2)
 
 
 def summary(leaderboard: pd.DataFrame, warnings: Sequence[str], page: Path) -> str:
-    lines = [
-        "",
-        leaderboard_text(leaderboard),
-        "",
-        verdict(leaderboard),
-        *map(bullet, warnings),
-        "",
-        f"Report: {page}",
-    ]
-    return printable("\n".join(lines))
+    """The leaderboard, the conclusion and the warnings of a run, with the path of its report."""
+    conclusion = "\n".join([who_leads(leaderboard), *map(bullet, warnings)])
+    return printable(f"\n{leaderboard_text(leaderboard)}\n\n{conclusion}\n\nReport: {page}")
 
 
 def ranking_text(ranking: Ranking, reference: Comparison | None, warnings: Sequence[str]) -> str:
+    """All that `examboard rank` prints."""
     board = ranking.leaderboard
-    decision = [verdict(board), *what_would_change_it(board, ranking.robustness, ranking.more_items)]
+    decision = [who_leads(board), *what_would_change_it(board, ranking.robustness, ranking.more_items)]
     parts = [
         f"Method: {board['method'].iloc[0]}\n{leaderboard_text(board, figure)}",
         textwrap.fill(" ".join(decision), 100),
@@ -84,13 +80,14 @@ def ranking_text(ranking: Ranking, reference: Comparison | None, warnings: Seque
         parts.append(table_text(ranking.judges.dropna(axis="columns", how="all"), words=1))
     if reference:
         parts.append(f"Against the reference:\n{table_text(reference.measures.drop(columns='reason'), words=1)}")
-        parts += [f"Self-bias in relative performance:\n{table_text(reference.banks, words=1)}"] * bool(
-            len(reference.banks)
-        )
+        if len(reference.banks):
+            parts.append(f"Self-bias in relative performance:\n{table_text(reference.banks, words=1)}")
     return "\n\n".join(filter(None, [*parts, "\n".join(map(bullet, warnings))]))
 
 
 def table_text(table: pd.DataFrame, words: int) -> str:
+    """A table in aligned columns, of which the first `words` hold text and the rest numbers."""
+
     def cell(value: object) -> str:
         return figure(value) if isinstance(value, float) or value is None else str(value)
 

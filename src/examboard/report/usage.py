@@ -1,4 +1,4 @@
-"""What the recorded calls took, and how the checks went."""
+"""Summarise a run's recorded calls (tokens, cost, served versions) and the results of its data checks."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -18,7 +18,7 @@ CALL_COLUMNS = (
 
 
 def usage_by_stage(calls: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """`new_tokens` leaves out the prompt tokens that a prefix cache served. `unmetered` calls gave no usage."""
+    """Calls, tokens and cost by stage. `new_tokens` omits cached prompt tokens; `unmetered` calls gave no usage."""
     rows = []
     for stage, used in calls.items():
         made = used.drop_duplicates("call_id")
@@ -44,7 +44,7 @@ def served_as(calls: Iterable[pd.DataFrame]) -> dict[str, list[str]]:
 
 
 def checks_by_table(results: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    """From the stages' `checks.json`."""
+    """How many expectations each table has and passed, from the stages' `checks.json`."""
     rows = [
         (table, len(found["results"]), sum(each["success"] for each in found["results"]))
         for stage in results
