@@ -10,9 +10,9 @@ from stats.item_kit import long
 def editions(seed, harder=1.0, anchors=40, fresh=160):
     """Ten unchanged models sit the anchors twice, and then harder items that spread them more."""
     random = np.random.default_rng(seed)
-    ability, ease = random.normal(size=10), random.normal(0.5, 1, (anchors + fresh, 1))
+    ability, item_effect = random.normal(size=10), random.normal(0.5, 1, (anchors + fresh, 1))
     is_fresh = np.arange(anchors + fresh)[:, None] >= anchors
-    chance = 0.2 + 0.8 * expit(ability * (1 + 0.3 * is_fresh) + ease - harder * is_fresh)
+    chance = 0.2 + 0.8 * expit(ability * (1 + 0.3 * is_fresh) + item_effect - harder * is_fresh)
     before, now = (
         long(pd.DataFrame(random.random(each.shape) < each).astype(float)) for each in (chance[:anchors], chance)
     )

@@ -1,4 +1,4 @@
-"""Scores against the label as it would stand without a family's say."""
+"""Scores against the label as it would be without a family's votes."""
 
 import numpy as np
 import pandas as pd

@@ -112,7 +112,7 @@ def test_an_outside_candidate_makes_two_families_identifiable(rank):
     assert [row["estimate"] for row in found.bias.values()] == pytest.approx([0.4, 0])
 
 
-def test_a_generators_kin_are_corrected_too_and_undeclared_kin_are_pointed_out(rank):
+def test_a_generators_relatives_are_corrected_too_and_undeclared_ones_are_pointed_out(rank):
     even = dict.fromkeys(["gpt-4o", "gpt-5", "b", "c"], 0.5)
     scores = exactly({"gpt-4o": even | {"gpt-4o": 0.8, "gpt-5": 0.8}, "b": even, "c": even})
     declared = rank(scores, families={"GPT-4o": "gpt", "gpt-5": "gpt"})
@@ -140,14 +140,14 @@ def test_a_bank_that_measures_something_else_loses_its_weight_among_many_models(
         ({"x": SPREAD, **dict.fromkeys("yz", dict.fromkeys("abc", 0.5))}, [1, 0, 0], "effective number is 1.0"),
     ],
 )
-def test_the_loops_edge_cases_are_told(rank, banks, weights, warning):
+def test_the_loops_edge_cases_are_warned_of(rank, banks, weights, warning):
     found = rank(exactly(banks), "--method", "silencer")
     assert list(found.weights.values()) == pytest.approx(weights, abs=1e-5)
     assert warning in found.warnings
 
 
 def test_a_loop_that_hits_its_cap_says_so(rank, monkeypatch):
-    monkeypatch.setattr(silencer, "MOST_ROUNDS", 2)
+    monkeypatch.setattr(silencer, "MAX_ROUNDS", 2)
     found = rank(exactly(WORKED), "--method", "silencer")
     assert list(found.weights.values()) == pytest.approx([0.3738, 0.3689, 0.2573, 0], abs=1e-4)
     assert "not converged" in found.warnings
@@ -161,7 +161,7 @@ def test_a_failure_is_missing_and_models_are_compared_on_the_items_both_have(ran
     assert "a (50)" in found.warnings
 
 
-def test_a_lead_that_hangs_on_forfeits_or_on_one_bank_is_told(rank):
+def test_a_lead_that_depends_on_forfeits_or_on_one_bank_is_warned_of(rank):
     scores = exactly({"x": {"a": 0.7, "b": 0.6}})
     scores["status"] = np.where(scores["model"].eq("b") & scores["item_id"].ge("x060"), "truncated", "graded")
     scores.loc[scores["model"].eq("a"), "score"] = np.roll(scores.loc[scores["model"].eq("a"), "score"], 30)
@@ -222,6 +222,8 @@ def test_the_published_family_gaps_of_multivac(rank):
     """Published: 0.179 and 0.701. Counting the 38 rows that name no judge would make the first 0.177."""
     path = DATA / "multivac/peer_scores.csv.gz"
     names = pd.read_csv(path)[["model", "judge"]].stack().unique()
-    found = rank(path, families={name: kin for name in names for kin in ("claude", "minimax") if name.startswith(kin)})
+    found = rank(
+        path, families={name: stem for name in names for stem in ("claude", "minimax") if name.startswith(stem)}
+    )
     assert found.bias["claude_opus", "judge"]["family_gap"] == pytest.approx(0.179, abs=5e-4)
     assert found.bias["minimax_m25", "judge"]["family_gap"] == pytest.approx(0.703, abs=5e-4)

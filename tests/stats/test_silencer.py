@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from examboard.stats.silencer import consensus, mix, pearson, quotas, relative_performance, reweight
-from examboard.stats.within_items import WithinItems
+from examboard.stats.within_estimator import WithinEstimator
 
 HUMAN = relative_performance(np.array([0.80, 0.70, 0.60, 0.50]))
 ACCURACY = np.array(
@@ -59,7 +59,7 @@ def one_own_term():
     """With one gamma for all, least squares makes it the mean of the own cells' gaps to the additive fit."""
     logits, own = logit(ACCURACY), np.eye(4)
     x = csr_array(np.column_stack([np.tile(np.eye(4), (4, 1)), own.ravel()]))
-    gamma = WithinItems(x, logits.ravel(), np.ones(16), np.arange(16) // 4, np.zeros(5)).coefficients[-1]
+    gamma = WithinEstimator(x, logits.ravel(), np.ones(16), np.arange(16) // 4, np.zeros(5)).coefficients[-1]
     assert gamma == pytest.approx(0.8961, abs=1e-4)
     return mix(UNIFORM, relative_performance(expit(logits - gamma * own)))
 

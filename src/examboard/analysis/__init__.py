@@ -1,1 +1,1 @@
-"""DataFrames in, DataFrames out, no calls."""
+"""Rankings, self-bias and diagnostics, computed from DataFrames with no calls to models."""

@@ -16,36 +16,37 @@ from examboard.stats.correlation import kendall, pearson, spearman, spearman_int
 
 @dataclass(frozen=True)
 class Agreement:
-    # A row for each judge and aspect. A figure that does not exist is NaN, and `reason` says why.
+    """A row for each judge and aspect, and notes on the input. A figure that does not exist is NaN, with a `reason`."""
+
     table: pd.DataFrame
     notes: list[str]
 
 
 def agreement(human: pd.DataFrame, judged: pd.DataFrame, unnamed_judge: str = "judge") -> Agreement:
-    """Both are tables as `read_ratings` gives them. Several ratings of one answer count as their mean."""
+    """Correlate two tables from `read_ratings`. Several ratings of one answer count as their mean."""
     notes: list[str] = []
     pairs = _shared_aspects(aspects(human), aspects(judged), notes)
     key = _key(human, judged)
     judged = judged.assign(judge=judged["judge"].fillna(unnamed_judge) if "judge" in judged else unnamed_judge)
-    # A column of that name may hold the questions. It tells judges apart only if it tells their rows apart.
-    variants = "prompt" in judged and judged.duplicated([*key, "judge"]).sum() > judged.duplicated(
-        [*key, "judge", "prompt"]
-    ).sum()  # fmt: skip
-    who = ["judge", "prompt"] if variants else ["judge"]
-    notes += _remarks(human, judged, key, who)
-    people = _means(human, key, list(pairs))
-    groups = _groups(human, judged, key).reindex(people.index)
+    judge_key, grade_key = ["judge"], [*key, "judge"]
+    # A `prompt` column may hold the questions. It tells judges apart only if it tells their rows apart.
+    if "prompt" in judged and judged.duplicated(grade_key).sum() > judged.duplicated([*grade_key, "prompt"]).sum():
+        judge_key.append("prompt")
+    notes += _remarks(human, judged, key, judge_key)
+    ratings = _means(human, key, list(pairs))
+    groups = _groups(human, judged, key).reindex(ratings.index)
     rows = []
-    for names, given in judged.groupby(who, sort=False):
-        scores = _means(given, key, list(pairs.values())).reindex(people.index)
+    for names, given in judged.groupby(judge_key, sort=False):
+        judge = {column: name or None for column, name in zip(judge_key, names, strict=True)}
+        scores = _means(given, key, list(pairs.values())).reindex(ratings.index)
         for ours, theirs in pairs.items():
-            both = pd.DataFrame({"rating": people[ours], "score": scores[theirs], "group": groups}).dropna()
-            rows.append({k: v or None for k, v in zip(who, names, strict=True)} | {"aspect": ours} | _figures(both))
+            both = pd.DataFrame({"rating": ratings[ours], "score": scores[theirs], "group": groups}).dropna()
+            rows.append(judge | {"aspect": ours} | _figures(both))
     return Agreement(pd.DataFrame(rows), notes)
 
 
 def _shared_aspects(rated: Sequence[str], scored: Sequence[str], notes: list[str]) -> dict[str, str]:
-    """From the people's name for an aspect to the judges'."""
+    """Map the people's name for each aspect to the judges' name for it."""
     by_plain_name = {plain_name(name): name for name in scored}
     pairs = {name: by_plain_name[plain_name(name)] for name in rated if plain_name(name) in by_plain_name}
     pairs |= {name: name for name in rated if name in scored}
@@ -57,13 +58,13 @@ def _shared_aspects(rated: Sequence[str], scored: Sequence[str], notes: list[str
             f"The files share no aspect: people rated {', '.join(rated)}, and the judges {', '.join(scored)}. "
             "Give the columns the same names."
         )
-    if alone := [*(n for n in rated if n not in pairs), *(n for n in scored if n not in pairs.values())]:
-        notes.append(f"in only one of the files, and left out: {', '.join(map(quoted, alone[:20]))}.")
+    if unmatched := [*(n for n in rated if n not in pairs), *(n for n in scored if n not in pairs.values())]:
+        notes.append(f"in only one of the files, and left out: {', '.join(map(quoted, unmatched[:20]))}.")
     return pairs
 
 
 def _key(human: pd.DataFrame, judged: pd.DataFrame) -> list[str]:
-    """An id that several systems share names the question, and the answer needs the system too."""
+    """The columns that identify an answer. Where systems share an id, that names only the question."""
     shared = [("system" in each and each.groupby("id")["system"].nunique().gt(1).any()) for each in (human, judged)]
     if any(shared) and not ("system" in human and "system" in judged):
         raise InputError(
@@ -73,13 +74,14 @@ def _key(human: pd.DataFrame, judged: pd.DataFrame) -> list[str]:
     return ["id", "system"] if any(shared) else ["id"]
 
 
-def _remarks(human: pd.DataFrame, judged: pd.DataFrame, key: list[str], who: list[str]) -> Iterator[str]:
+def _remarks(human: pd.DataFrame, judged: pd.DataFrame, key: list[str], judge_key: list[str]) -> Iterator[str]:
+    """Notes on the rows that are left out or averaged. It is an error if the files share no answer."""
     rated, scored = (pd.MultiIndex.from_frame(each[key]).unique() for each in (human, judged))
     if not rated.isin(scored).any():
-        examples = (quoted(", ".join(map(str, each[0]))) for each in (rated, scored))
+        first, second = (quoted(", ".join(map(str, each[0]))) for each in (rated, scored))
         raise InputError(
-            "The files share no {}: the first of one is {}, and of the other {}. ".format(" and ".join(key), *examples)
-            + "Give each answer the same id in both."
+            f"The files share no {' and '.join(key)}: the first of one is {first}, and of the other {second}. "
+            "Give each answer the same id in both."
         )
     if count := int((~rated.isin(scored)).sum()):
         yield f"left out {plural(count, 'rated answer')} that no judge scored."
@@ -87,7 +89,7 @@ def _remarks(human: pd.DataFrame, judged: pd.DataFrame, key: list[str], who: lis
         yield f"left out {plural(count, 'scored answer')} that no person rated."
     if human.duplicated(key).any():
         yield "an answer with several ratings counts once, at their mean."
-    if judged.duplicated([*key, *who]).any():
+    if judged.duplicated([*key, *judge_key]).any():
         yield "an answer that one judge scored several times counts once, at the mean."
 
 
@@ -108,6 +110,7 @@ def _groups(human: pd.DataFrame, judged: pd.DataFrame, key: list[str]) -> "pd.Se
 
 
 def _figures(both: pd.DataFrame) -> dict[str, Any]:
+    """One judge's correlations with the ratings of one aspect."""
     ratings, scores = (both[side].to_numpy(dtype=float) for side in ("rating", "score"))
     low, high = spearman_interval(ratings, scores, pd.factorize(both["group"], sort=True)[0])
     within = _spearman_within_groups(both)
@@ -131,7 +134,7 @@ def _figures(both: pd.DataFrame) -> dict[str, Any]:
 
 
 def _spearman_within_groups(both: pd.DataFrame) -> "pd.Series[float]":
-    """As G-Eval (arXiv 2303.16634) has it: NaN for a group in which either side is constant."""
+    """Spearman's rho in each group, as in G-Eval (arXiv 2303.16634). NaN where either side is constant."""
     groups = both["group"]
     ranks = both[["rating", "score"]].groupby(groups).rank()
     ranks -= ranks.groupby(groups).transform("mean")

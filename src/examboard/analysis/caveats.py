@@ -1,4 +1,4 @@
-"""What a reader must know before trusting a ranking, in plain words."""
+"""The warnings that go with a ranking: what a reader must know before trusting it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,34 +6,36 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from examboard.analysis.coded import NOBODY, Cast
-from examboard.analysis.decision import interval
+from examboard.analysis.bank_means import relative_performance
+from examboard.analysis.encoding import UNNAMED, FactorLevels, Rows
+from examboard.analysis.leaderboard import interval
+from examboard.analysis.ranking_fit import RankingFit, SelfBias
 from examboard.analysis.robustness import FORFEITS, MISSING
-from examboard.analysis.standing import SelfBias, Standing
 from examboard.progress import listed, plural
 from examboard.settings.families import known_family
 from examboard.stats import silencer
 from examboard.stats.arrays import Array
-from examboard.stats.intervals import FEWEST_CLUSTERS, Scale, one_at_a_time
+from examboard.stats.intervals import FEWEST_CLUSTERS, Scale, pointwise_z
 from examboard.vocabulary import Role
 
 _ADVISED_FAMILIES, _ADVISED_ITEMS = 5, 30
 _TOO_EASY, _DOMINANT_WEIGHT = 0.9, 0.8
 
 
-def on_bias(bias: SelfBias, cast: Cast, scale: Scale) -> Iterator[str]:
-    if set(cast.banks) == set(cast.judges) == {NOBODY}:
+def on_bias(bias: SelfBias, levels: FactorLevels, scale: Scale) -> Iterator[str]:
+    """Warn of self-bias that could not be measured or removed."""
+    if set(levels.banks) == set(levels.judges) == {UNNAMED}:
         yield "The results name no generator and no judge, so no self-bias can be measured or removed."
-    for role, models in bias.left_in.items():
+    for role, models in bias.uncorrected.items():
         pooled = ""
         if gain := bias.pooled.get(role):
-            estimate, low, high = interval(gain, one_at_a_time(), scale)
+            estimate, low, high = interval(gain, pointwise_z(), scale)
             pooled = f" Pooled over the families it is {estimate:+.3f} ({low:+.3f} to {high:+.3f})."
         yield (
             f"The scores of {listed(models)} are not corrected for {role}s' self-bias: with these families it is not "
             f"identified, as it cannot be told from ability.{pooled} Add a {role} and a candidate from another family."
         )
-    families = len({cast.family(model) for model in cast.models})
+    families = len({levels.family(model) for model in levels.models})
     if families < _ADVISED_FAMILIES and any(role is Role.GENERATOR for _, role in bias.gains):
         yield (
             "With fewer than five families of candidates, a generator's self-bias also holds real specialism, and "
@@ -41,27 +43,27 @@ def on_bias(bias: SelfBias, cast: Cast, scale: Scale) -> Iterator[str]:
         )
 
 
-def on_names(cast: Cast) -> Iterator[str]:
-    """For names that were given no family, and look related to another."""
+def on_names(levels: FactorLevels) -> Iterator[str]:
+    """Warn of models whose names look related, but which were not given one family."""
     alike = defaultdict(list)
-    for name in sorted({*cast.models, *cast.banks, *cast.judges} - {NOBODY}):
+    for name in sorted({*levels.models, *levels.banks, *levels.judges} - {UNNAMED}):
         alike[known_family(name)].append(name)
-    examiners = {*cast.banks, *cast.judges}
+    examiners = {*levels.banks, *levels.judges}
     for family, members in alike.items():
-        apart = len({cast.family(name) for name in members}) > 1 and not set(members) <= set(cast.families)
+        apart = len({levels.family(name) for name in members}) > 1 and not set(members) <= set(levels.families)
         if family and apart and examiners.intersection(members):
             yield f"{listed(members)} look related, but are not one family. If they are, say so with `--families`."
 
 
-def on_weights(found: silencer.Consensus, relative: Array, cast: Cast) -> Iterator[str]:
-    """`relative` is what the loop saw, by bank and model."""
-    banks, models = relative.shape
-    names, solved = np.array(cast.banks), relative.any(axis=1)
+def on_weights(found: silencer.Consensus, table: Array, rows: Rows) -> Iterator[str]:
+    """Warn of unreliable bank weights. `table` has the scores by bank and model that they were found from."""
+    (banks, models), relative = table.shape, relative_performance(table, rows)
+    names, solved = np.array(rows.levels.banks), relative.any(axis=1)
     if banks == 1:
         return
-    if banks < silencer.FEWEST:
+    if banks < silencer.MIN_PANEL:
         yield "With two banks nothing says which is right, so they have equal weights."
-    elif models < silencer.FEWEST:
+    elif models < silencer.MIN_PANEL:
         yield "A correlation over fewer than three models says nothing, so the banks have equal weights."
     else:
         if models < _ADVISED_FAMILIES:
@@ -73,40 +75,41 @@ def on_weights(found: silencer.Consensus, relative: Array, cast: Cast) -> Iterat
         if silencer.mix(found.weights, relative).std() < silencer.NO_VARIANCE:
             yield "There is no consensus among the banks, so they have equal weights."
     if not found.converged:
-        yield f"The banks' weights had not converged after {silencer.MOST_ROUNDS:,} rounds."
+        yield f"The banks' weights had not converged after {silencer.MAX_ROUNDS:,} rounds."
     if found.weights.max() > _DOMINANT_WEIGHT:
         effective = 1 / (found.weights**2).sum()
         yield f"One bank has {found.weights.max():.0%} of the weight, so the effective number is {effective:.1f}."
 
 
-def on_design(standing: Standing, items: int) -> Iterator[str]:
-    models, few = np.array(standing.rows.cast.models), standing.support.clusters < FEWEST_CLUSTERS
+def on_design(fit: RankingFit, items: int) -> Iterator[str]:
+    """Warn of too few items, and of models that were never compared."""
+    models, few = np.array(fit.rows.levels.models), fit.sample.clusters < FEWEST_CLUSTERS
     if few.any():
         who = "" if few.all() else f" for {listed(models[few])}"
         yield f"Fewer than {FEWEST_CLUSTERS} independent items or clusters count{who}, and so few separate nobody."
     elif items < _ADVISED_ITEMS:
         yield f"With only {items} items, the intervals are wide and rough."
-    if standing.groups.any():
-        groups = "; ".join(listed(models[standing.groups == group]) for group in np.unique(standing.groups))
+    if fit.components.any():
+        groups = "; ".join(listed(models[fit.components == group]) for group in np.unique(fit.components))
         yield f"These groups are disconnected, so there is no order between them: {groups}."
 
 
 def on_leaders(board: pd.DataFrame, checks: pd.DataFrame, scale: Scale | None) -> Iterator[str]:
-    """Win rates have no `scale`, since they cannot be too high for all."""
+    """Warn of a lead that is fragile, or an exam that is too easy. Win rates, which have no `scale`, never are."""
     leaders = board[board["rank"] == 1]
     if scale and len(leaders) > 1 and leaders["score"].iloc[1] >= scale[0] + _TOO_EASY * (scale[1] - scale[0]):
         yield "The exam is too easy to tell the leaders apart: they score nine tenths of the scale or more."
-    best, broken = board["model"].iloc[0], checks[~checks["holds"]]
+    best, failed = board["model"].iloc[0], checks[~checks["holds"]]
     # Among tied leaders any small change picks another, which their shared rank already says.
     if len(leaders) == 1:
         for role in (Role.GENERATOR, Role.JUDGE):
-            if len(hangs_on := broken.loc[broken["check"] == role, "without"]):
-                yield f"{best} would not have the highest score without the {role} {listed(hangs_on, 'or')}."
+            if len(decisive := failed.loc[failed["check"] == role, "without"]):
+                yield f"{best} would not have the highest score without the {role} {listed(decisive, 'or')}."
     how = {
         FORFEITS: "unparsed, empty, refused and truncated answers were set aside",
         MISSING: "missing scores went badly",
     }
-    for check, leader in zip(broken["check"], broken["leader"], strict=True):
+    for check, leader in zip(failed["check"], failed["leader"], strict=True):
         if check in how:
             yield f"{leader} would overtake {best} if {how[check]}."
     if len(gaps := board[board["missing"] > 0]):

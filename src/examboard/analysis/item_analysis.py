@@ -6,23 +6,23 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from examboard.analysis.score_sheet import ScoreSheet, score_sheet
-from examboard.stats.completion import full_scores
+from examboard.analysis.score_matrix import ScoreMatrix, score_matrix
+from examboard.stats.imputation import imputed_means
 from examboard.stats.irt import abilities, fit_items, rest_correlation
 
-_FEWEST_MODELS, _PLENTY_OF_MODELS = 5, 20
-_FEWEST_ITEMS = 10
+_MIN_MODELS, _PLENTY_OF_MODELS = 5, 20
+_MIN_ITEMS = 10
 _FLAG_LEVEL = 0.05
 _ABILITY_POINTS = 10
-_TYPES = dict.fromkeys(("share_right", "difficulty", "discrimination", "information"), "Float64") | {
-    "reversed": "boolean"
-}
-_COMPARING = ["discrimination", "information", "reversed"]
+_NUMERIC = ("share_right", "difficulty", "discrimination", "information")
+_TYPES = dict.fromkeys(_NUMERIC, "Float64") | {"reversed": "boolean"}
+_NEED_MANY_MODELS = ["discrimination", "information", "reversed"]
 
 
 @dataclass(frozen=True)
 class ItemAnalysis:
-    # item_id, models, share_right, difficulty, discrimination, information, reversed
+    """A table of `item_id, models, share_right, difficulty, discrimination, information, reversed`, and warnings."""
+
     items: pd.DataFrame
     warnings: list[str]
 
@@ -32,28 +32,26 @@ def analyse_items(scores: pd.DataFrame) -> ItemAnalysis:
 
     `reversed` marks an item that strong models miss and weak ones pass, which is what a wrong label looks like.
     """
-    whole = score_sheet(scores)
-    sheet = whole.scored()
-    figures = _figures(sheet) if len(sheet.items) else pd.DataFrame(columns=list(_TYPES))
+    whole = score_matrix(scores)
+    matrix = whole.scored()
+    figures = _figures(matrix) if len(matrix.items) else pd.DataFrame(columns=list(_TYPES))
     items = figures.reindex(whole.items).astype(_TYPES)
     items.insert(0, "models", whole.item_counts)
 
     warnings = []
-    if unscored := len(whole.items) - len(sheet.items):
+    if unscored := len(whole.items) - len(matrix.items):
         warnings.append(f"No model has a score on {unscored} of the items, so they are not analysed.")
-    thin = items["models"].between(1, _FEWEST_MODELS - 1)
-    items.loc[thin, _COMPARING] = pd.NA
-    if len(sheet.items) < _FEWEST_ITEMS:
-        items.loc[:, _COMPARING] = pd.NA
-        warnings.append(
-            f"Under {_FEWEST_ITEMS} items cannot say which models are strong, so none has a discrimination."
-        )
+    thin = items["models"].between(1, _MIN_MODELS - 1)
+    items.loc[thin, _NEED_MANY_MODELS] = pd.NA
+    if len(matrix.items) < _MIN_ITEMS:
+        items.loc[:, _NEED_MANY_MODELS] = pd.NA
+        warnings.append(f"Under {_MIN_ITEMS} items cannot say which models are strong, so none has a discrimination.")
     elif thin.any():
         warnings.append(
-            f"Fewer than {_FEWEST_MODELS} models have a score on {thin.sum()} of the items, so these have a rough "
+            f"Fewer than {_MIN_MODELS} models have a score on {thin.sum()} of the items, so these have a rough "
             "difficulty and no discrimination."
         )
-    if items["discrimination"].notna().any() and np.median(sheet.item_counts) < _PLENTY_OF_MODELS:
+    if items["discrimination"].notna().any() and np.median(matrix.item_counts) < _PLENTY_OF_MODELS:
         warnings.append(
             f"With under {_PLENTY_OF_MODELS} models an item, discriminations stay close to their average, and many "
             "wrong labels go unflagged."
@@ -61,18 +59,18 @@ def analyse_items(scores: pd.DataFrame) -> ItemAnalysis:
     return ItemAnalysis(items.rename_axis("item_id").reset_index(), warnings)
 
 
-def _figures(sheet: ScoreSheet) -> pd.DataFrame:
-    full = full_scores(sheet.scores)
-    ability = abilities(full, len(sheet.items))
-    curves = fit_items(sheet.scores, ability)
+def _figures(matrix: ScoreMatrix) -> pd.DataFrame:
+    imputed = imputed_means(matrix.scores)
+    ability = abilities(imputed, len(matrix.items))
+    curves = fit_items(matrix.scores, ability)
     typical = np.quantile(ability, (np.arange(_ABILITY_POINTS) + 0.5) / _ABILITY_POINTS)
     # Were the scores dealt to the models at random, the correlation would have variance 1 / (n - 1).
-    z = rest_correlation(sheet.scores, full) * np.sqrt(sheet.item_counts - 1)
+    z = rest_correlation(matrix.scores, imputed) * np.sqrt(matrix.item_counts - 1)
     columns = {
-        "share_right": sheet.scores.sum(axis=1) / sheet.item_counts,
+        "share_right": matrix.scores.sum(axis=1) / matrix.item_counts,
         "difficulty": curves.difficulty,
         "discrimination": curves.discrimination,
         "information": curves.information(typical).mean(axis=1),
         "reversed": z < ndtri(_FLAG_LEVEL),
     }
-    return pd.DataFrame(columns, index=sheet.items)
+    return pd.DataFrame(columns, index=matrix.items)

@@ -1,12 +1,12 @@
 """Silencer's measures of one generator's bias, all differences in its relative performance between two exams."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from examboard.stats.intervals import FEWEST_CLUSTERS, one_at_a_time, student
+from examboard.stats.arrays import Array
+from examboard.stats.intervals import FEWEST_CLUSTERS, pointwise_z, student_t
 
 
 def difference_in_relative_performance(
@@ -22,32 +22,29 @@ def difference_in_relative_performance(
         tables = [table.loc[tables[0].index.intersection(tables[1].index)] for table in tables]
     if model not in models or not all(table.to_numpy().any() for table in tables):
         return math.nan, math.nan, math.nan
-    (ours, our_pulls), (theirs, their_pulls) = (_relative(table, model) for table in tables)
-    squares = (our_pulls - their_pulls) ** 2 if paired else np.concatenate([our_pulls, their_pulls]) ** 2
+    (ours, our_influence), (theirs, their_influence) = (_relative(table, model) for table in tables)
+    errors = our_influence - their_influence if paired else np.concatenate([our_influence, their_influence])
     items = min(map(len, tables))
-    margin = float(student(one_at_a_time(), np.array([items]))[0]) * math.sqrt(squares.sum())
+    margin = float(student_t(pointwise_z(), np.array([items]))[0]) * math.sqrt((errors**2).sum())
     margin = margin if items >= FEWEST_CLUSTERS else math.nan
     return ours - theirs, ours - theirs - margin, ours - theirs + margin
 
 
-def _relative(table: pd.DataFrame, model: str) -> tuple[float, "np.typing.NDArray[np.float64]"]:
-    """R = mean(own) / mean(all), and each item's pull on it."""
+def _relative(table: pd.DataFrame, model: str) -> tuple[float, Array]:
+    """R = mean(own) / mean(all), and each item's influence on it."""
     own, everyone = table[model].to_numpy(), table.mean(axis=1).to_numpy()
     relative = float(own.mean() / everyone.mean())
     return relative, (own - relative * everyone) / everyone.mean() / math.sqrt(len(own) * max(1, len(own) - 1))
 
 
 def split_bias(reference: pd.DataFrame, audit: pd.DataFrame) -> pd.DataFrame:
-    """`generator, part, estimate, low, high`. The parts come from separate experiments, so they leave a remainder.
+    """Split each generator's bias into style, domain, label and a remainder: `generator, part, estimate, low, high`.
 
     `audit` holds scores on four exams for each generator, told apart by `exam`: its bank as it wrote it (`draft`),
     the reference in its words (`style`), and its bank in another's words, with another's labels (`domain`) or its own
-    (`label`).
+    (`label`). Each part comes from its own experiment, so they need not add up to the total.
     """
-    return pd.DataFrame(list(_parts(reference, audit)), columns=["generator", "part", "estimate", "low", "high"])
-
-
-def _parts(reference: pd.DataFrame, audit: pd.DataFrame) -> Iterator[tuple[object, ...]]:
+    rows = []
     for name, exams in audit.groupby("generator"):
         generator = str(name)
         bank, style, domain, label = (exams[exams["exam"] == each] for each in ("draft", "style", "domain", "label"))
@@ -59,4 +56,5 @@ def _parts(reference: pd.DataFrame, audit: pd.DataFrame) -> Iterator[tuple[objec
         }
         total, *others = (estimate for estimate, _, _ in parts.values())
         parts["remainder"] = total - sum(others), math.nan, math.nan
-        yield from ((generator, part, *(round(x, 9) for x in figures)) for part, figures in parts.items())
+        rows += [(generator, part, *(round(x, 9) for x in figures)) for part, figures in parts.items()]
+    return pd.DataFrame(rows, columns=["generator", "part", "estimate", "low", "high"])

@@ -1,4 +1,4 @@
-"""The labels and answers most worth a person's time, and what the person's ratings then say of each model."""
+"""Choose the labels and answers for a person to review, and estimate each model's score from the ratings."""
 
 from collections.abc import Collection, Mapping
 from string import ascii_uppercase
@@ -17,7 +17,7 @@ _RATE = "Rate the answer."
 
 
 def part_of(item_id: str) -> str:
-    """Settled by the item before anything is rated, so that the rubric never meets a question of the random part."""
+    """Assign an item by its hash to the random sample or to rubric calibration, so that the two share no question."""
     return RANDOM if int(digest("part", item_id)[0], 16) % 2 else RUBRIC
 
 
@@ -28,24 +28,26 @@ def sheet(
     labels: int,
     answers: int,
 ) -> pd.DataFrame:
-    """No row names a model. `done` are the ids of the items and answers that a person has dealt with."""
+    """The review sheet: `labels` to check, then `answers` to rate, less the ids that are `done`. It names no model."""
     items = tables["labels/items"].set_index("item_id")
     doubtful = tables["ensemble/item_analysis"].dropna(subset="doubt")
     doubtful = doubtful[~doubtful["item_id"].isin(done)].head(labels)
     rows = [
-        _about(items, item_id) | {"task": _CHECK, "label": items.at[item_id, "label"], "likelier": likelier}
+        _item_columns(items, item_id) | {"task": _CHECK, "label": items.at[item_id, "label"], "likelier": likelier}
         for item_id, likelier in zip(doubtful["item_id"], doubtful["likelier_label"], strict=True)
     ]
     replies = tables["answers/answers"].set_index(["item_id", "model"])["reply"]
     for row in _to_rate(tables["scores/scores"], done, answers).to_dict("records"):
         reply = str(replies[row["item_id"], row["model"]])[:LONGEST_RATED]
-        rows.append(_about(items, row["item_id"]) | {"task": _RATE, "answer": reply, "answer_id": row["answer_id"]})
+        rows.append(
+            _item_columns(items, row["item_id"]) | {"task": _RATE, "answer": reply, "answer_id": row["answer_id"]}
+        )
     to_fill = [f"{aspect} ({low} to {high})" for aspect, (low, high) in scales.items()]
     columns = ["task", "question", "options", "passage", "label", "likelier", "correction", "answer", *to_fill]
     return pd.DataFrame(rows, columns=[*columns, "item_id", "answer_id"]).assign(version=FORMAT_VERSION)
 
 
-def _about(items: pd.DataFrame, item_id: str) -> dict[str, Any]:
+def _item_columns(items: pd.DataFrame, item_id: str) -> dict[str, Any]:
     item: Any = items.loc[item_id]
     options = "\n".join(f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, item["choices"], strict=False))
     # The prefix stops spreadsheets from taking 12345e678901 for a number.
@@ -54,31 +56,30 @@ def _about(items: pd.DataFrame, item_id: str) -> dict[str, Any]:
 
 
 def _to_rate(scores: pd.DataFrame, done: Collection[str], count: int) -> pd.DataFrame:
-    """Half at random, with the models taking turns. The other half spans the judges' scores."""
+    """Choose answers to rate: half at random with the models taking turns, and half spanning the judges' scores."""
     graded = scores[scores["answer_id"].notna() & ~scores["answer_id"].isin(done)]
     answers = graded.groupby(["item_id", "model", "answer_id"], as_index=False)[["score"]].mean()
-    answers = answers.assign(lot=answers["answer_id"].map(lambda each: digest("rate", each))).sort_values("lot")
+    answers = answers.assign(hash=answers["answer_id"].map(lambda each: digest("rate", each))).sort_values("hash")
     is_random = answers["item_id"].map(part_of).eq(RANDOM)
     strata = answers["model"].where(is_random, (4 * answers["score"]).round().astype(str))
     answers = answers.assign(turn=answers.groupby([is_random, strata], dropna=False).cumcount())
-    ordered = answers.sort_values(["turn", "lot"]).drop_duplicates("answer_id")
+    ordered = answers.sort_values(["turn", "hash"]).drop_duplicates("answer_id")
     place = ordered.groupby(is_random).cumcount()
-    return ordered.assign(place=place).sort_values(["place", "lot"]).head(count).sort_values("lot")
+    return ordered.assign(place=place).sort_values(["place", "hash"]).head(count).sort_values("hash")
 
 
 def powered_scores(scores: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
     """Each model's mean on open items as the person would rate it. `scores` are from judges of other families."""
     rated = ratings[ratings["part"].eq(RANDOM)].dropna(subset="score").groupby("answer_id")["score"].first()
     rows = []
-    for model, marks in scores.groupby("model"):
-        zeros = marks.loc[marks["status"].isin(SCORED_ZERO), "item_id"].nunique()
-        judged = marks[marks["status"].eq(Status.GRADED)].groupby("answer_id")["score"].mean()
+    for model, grades in scores.groupby("model"):
+        zeros = grades.loc[grades["status"].isin(SCORED_ZERO), "item_id"].nunique()
+        judged = grades[grades["status"].eq(Status.GRADED)].groupby("answer_id")["score"].mean()
         both = judged.index.isin(rated.index)
         if both.any():
             y = rated[judged.index[both]].to_numpy()
             estimates = prediction_powered(y, judged[both].to_numpy(), judged[~both].to_numpy()), ratings_alone(y)
-            rows.append(
-                (model, len(y), *(x for each in estimates for x in each.among_zeros(len(judged), zeros).bounded()))
-            )
+            powered, alone = (each.among_zeros(len(judged), zeros).bounded() for each in estimates)
+            rows.append((model, len(y), *powered, *alone))
     columns = ["model", "rated", "score", "low", "high", "ratings_alone", "alone_low", "alone_high"]
     return pd.DataFrame(rows, columns=columns).round(9)

@@ -1,7 +1,8 @@
-"""Array types, and sums and means by group."""
+"""Array types, and sums, means and codes by group. A group is an integer code from 0."""
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 Array = NDArray[np.float64]
 Codes = NDArray[np.int64]
@@ -12,18 +13,24 @@ def sums(group: Codes, values: Array | Mask, groups: int) -> Array:
     return np.bincount(group, values, groups).astype(float, copy=False)
 
 
-def ratio(above: Array, below: Array, otherwise: float = 0.0) -> Array:
-    out = np.full(np.broadcast_shapes(above.shape, below.shape), otherwise, dtype=float)
-    quotient: Array = np.divide(above, below, out=out, where=below > 0)
-    return quotient
+def ratio(numerator: Array, denominator: Array, otherwise: float = 0.0) -> Array:
+    """Divide, giving `otherwise` where the denominator is not positive."""
+    out = np.full(np.broadcast_shapes(numerator.shape, denominator.shape), otherwise, dtype=float)
+    return np.asarray(np.divide(numerator, denominator, out=out, where=denominator > 0))
 
 
 def means(group: Codes, values: Array, weights: Array, groups: int, otherwise: float = 0.0) -> Array:
+    """The weighted mean of each group, or `otherwise` for a group of no weight."""
     return ratio(sums(group, weights * values, groups), sums(group, weights, groups), otherwise)
 
 
-def renumbered(*keys: Codes) -> tuple[Codes, int]:
-    """A code from 0 for each distinct combination of the keys, in sorted order, and how many there are."""
+def crosstab(row: Codes, column: Codes, values: Array, shape: tuple[int, int]) -> csr_array:
+    """Sum the values into a sparse table."""
+    return csr_array((values, (row, column)), shape=shape)
+
+
+def group_codes(*keys: Codes) -> tuple[Codes, int]:
+    """Number the distinct combinations of the keys from 0, in sorted order. Returns the codes and their count."""
     code, count = np.zeros(len(keys[0]), dtype=np.int64), 1
     for key in keys:
         size = int(key.max(initial=0)) + 1
@@ -39,8 +46,8 @@ def renumbered(*keys: Codes) -> tuple[Codes, int]:
     return code, count
 
 
-def one_of_each(group: Codes, groups: int) -> Codes:
-    """A row of each group, for looking up what all its rows share."""
+def representatives(group: Codes, groups: int) -> Codes:
+    """The index of one row in each group, for looking up what all its rows share."""
     row = np.zeros(groups, dtype=np.int64)
     row[group] = np.arange(len(group))
     return row

@@ -7,18 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
-from examboard.stats.arrays import Array
-from examboard.stats.intervals import LEVEL, one_at_a_time
-
-Rows = NDArray[np.bool_]
+from examboard.stats.arrays import Array, Mask
+from examboard.stats.intervals import LEVEL, pointwise_z
 
 # Below these a jackknife can find no spread by luck alone.
-FEWEST_GROUPS, FEWEST_ROWS = 3, 8
-_MOST_BLOCKS = 100
+MIN_GROUPS, MIN_ROWS = 3, 8
+_MAX_BLOCKS = 100
 
 
 def pearson(x: Array, y: Array) -> float:
-    """NaN if either side is constant."""
+    """Pearson's r, or NaN if either side is constant."""
     if len(x) < 2 or x.min() == x.max() or y.min() == y.max():
         return math.nan
     x, y = x - x.mean(), y - y.mean()
@@ -31,7 +29,7 @@ def spearman(x: Array, y: Array) -> float:
     return spearman_on(x, y)(np.ones(len(x), dtype=bool))
 
 
-def spearman_on(x: Array, y: Array) -> Callable[[Rows], float]:
+def spearman_on(x: Array, y: Array) -> Callable[[Mask], float]:
     """Spearman's rho as a function of the rows to keep. The values are sorted only once."""
     places = [np.unique(side, return_inverse=True)[1] for side in (x, y)]
     return lambda rows: pearson(*(_mean_ranks(place[rows]) for place in places))
@@ -39,12 +37,11 @@ def spearman_on(x: Array, y: Array) -> Callable[[Rows], float]:
 
 def _mean_ranks(places: NDArray[np.intp]) -> Array:
     counts = np.bincount(places)
-    ranks: Array = (counts.cumsum() - counts / 2)[places]
-    return ranks
+    return np.asarray((counts.cumsum() - counts / 2)[places])
 
 
 def kendall(x: Array, y: Array) -> float:
-    """Tau-b, which allows for ties."""
+    """Kendall's tau-b, which allows for ties."""
     from scipy.stats import kendalltau
 
     if math.isnan(pearson(x, y)):
@@ -54,17 +51,17 @@ def kendall(x: Array, y: Array) -> float:
 
 
 def pearson_interval(r: float, count: int) -> tuple[float, float]:
-    """Fisher's, for independent rows."""
+    """Fisher's 95% interval for a correlation over independent rows."""
     if math.isnan(r):
         return r, r
     if count <= 3:
         return -1.0, 1.0
-    centre, margin = math.atanh(max(-0.999999, min(0.999999, r))), one_at_a_time() / math.sqrt(count - 3)
+    centre, margin = math.atanh(max(-0.999999, min(0.999999, r))), pointwise_z() / math.sqrt(count - 3)
     return min(r, math.tanh(centre - margin)), max(r, math.tanh(centre + margin))
 
 
 def spearman_interval(x: Array, y: Array, groups: ArrayLike) -> tuple[float, float]:
-    """Symmetric on Fisher's scale, where the spread of a correlation hardly depends on its size."""
+    """A jackknife interval for rho, symmetric on Fisher's scale, where its spread hardly depends on its size."""
     rho = spearman_on(x, y)
     low, high = jackknife_interval(lambda rows: math.atanh(np.clip(rho(rows), -0.999999, 0.999999)), groups)
     estimate = spearman(x, y)
@@ -72,14 +69,14 @@ def spearman_interval(x: Array, y: Array, groups: ArrayLike) -> tuple[float, flo
     return min(math.tanh(low), estimate), max(math.tanh(high), estimate)
 
 
-def jackknife_interval(statistic: Callable[[Rows], float], groups: ArrayLike) -> tuple[float, float]:
-    """estimate +- t(G - 1) sqrt((G - 1) / G sum_g (s_g - mean s)^2), where s_g leaves group g out.
+def jackknife_interval(statistic: Callable[[Mask], float], groups: ArrayLike) -> tuple[float, float]:
+    """The interval estimate +- t(G - 1) sqrt((G - 1) / G sum_g (s_g - mean s)^2), where s_g leaves group g out.
 
-    Many groups are dealt into `_MOST_BLOCKS` blocks. With too few groups or rows, both bounds are NaN.
+    Many groups are dealt into `_MAX_BLOCKS` blocks. With too few groups or rows, both bounds are NaN.
     """
-    blocks = np.unique(np.asarray(groups), return_inverse=True)[1] % _MOST_BLOCKS
+    blocks = np.unique(np.asarray(groups), return_inverse=True)[1] % _MAX_BLOCKS
     count = int(blocks.max(initial=-1)) + 1
-    if count < FEWEST_GROUPS or len(blocks) < FEWEST_ROWS:
+    if count < MIN_GROUPS or len(blocks) < MIN_ROWS:
         return math.nan, math.nan
     without = np.array([statistic(blocks != block) for block in range(count)])
     margin = float(stdtrit(count - 1, (1 + LEVEL) / 2)) * math.sqrt((count - 1) * without.var())

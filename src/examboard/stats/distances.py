@@ -15,9 +15,8 @@ def mmd(x: Array, y: Array) -> float:
     """The unbiased squared maximum mean discrepancy, with a Gaussian kernel as wide as the median distance."""
     width = max(float(np.median(pdist(np.vstack([x, y]), "sqeuclidean"))), 1e-12)
     within_x, within_y, between = pdist(x, "sqeuclidean"), pdist(y, "sqeuclidean"), cdist(x, y, "sqeuclidean")
-    return float(
-        np.exp(-within_x / width).mean() + np.exp(-within_y / width).mean() - 2 * np.exp(-between / width).mean()
-    )
+    xx, yy, xy = (np.exp(-squared / width).mean() for squared in (within_x, within_y, between))
+    return float(xx + yy - 2 * xy)
 
 
 def wasserstein(x: Array, y: Array) -> float:

@@ -3,15 +3,16 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri
+
+from examboard.stats.arrays import Array
 
 POWER, _ALPHA = 0.8, 0.05
 # Two models that disagree on three items in ten, counted as a few items' worth of evidence.
 _USUAL_VARIANCE, _PRIOR_ITEMS = 0.3, 4
 
 
-def paired_variance(scores: NDArray[np.float64]) -> float:
+def paired_variance(scores: Array) -> float:
     """The variance of two models' difference on an item, averaged over pairs, from an items-by-models table."""
     complete = scores[~np.isnan(scores).any(axis=1)]
     items, models = complete.shape
@@ -23,6 +24,6 @@ def paired_variance(scores: NDArray[np.float64]) -> float:
 
 
 def smallest_gap(variance: float, items: int, models: int) -> float:
-    """g = (z_{a/2} + z_b) sqrt(var / n), with the level a shared among all pairs."""
+    """The minimum detectable effect, (z_{a/2} + z_b) sqrt(var / n), with the level a shared among all pairs."""
     pairs = max(1, math.comb(models, 2))
     return float(ndtri(1 - _ALPHA / (2 * pairs)) + ndtri(POWER)) * math.sqrt(variance / max(1, items))

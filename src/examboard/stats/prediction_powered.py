@@ -1,7 +1,7 @@
-"""Prediction-powered inference in its tuned form (PPI++, arXiv 2311.01453): people's mean, sharpened by a judge.
+"""Prediction-powered inference in its tuned form (PPI++, arXiv 2311.01453): a mean rating, aided by a judge.
 
 A person rates tens of answers, not thousands, so two things differ from the paper's large-sample interval. The
-quantile is Student's, with a degree of freedom spent on lambda. And the residuals get one imagined rating that is
+quantile is Student's, with a degree of freedom spent on lambda. And the residuals get one pseudo-rating that is
 half the scale off, so that a few equal ratings never claim certainty.
 """
 
@@ -14,19 +14,17 @@ from scipy.special import stdtrit
 from examboard.stats.arrays import Array
 from examboard.stats.intervals import LEVEL
 
-_IMAGINED_SQUARE = 0.25
-_FEWEST_TO_TUNE = 5
+_PRIOR_SQUARE = 0.25
+_MIN_TO_TUNE = 5
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """Of a mean that lies between 0 and 1."""
+    """An estimate of a mean that lies between 0 and 1."""
 
     mean: float
     variance: float
     degrees_of_freedom: int
-    # Lambda: how much say the judge has.
-    weight: float = 0.0
 
     def bounded(self) -> tuple[float, float, float]:
         """The mean, then the ends of its interval."""
@@ -40,7 +38,7 @@ class Estimate:
         """The mean over all answers, when this one is over `others` and the rest are known to score 0."""
         share = others / (others + zeros)
         variance = share**2 * self.variance + self.mean**2 * share * (1 - share) / (others + zeros)
-        return Estimate(share * self.mean, variance, self.degrees_of_freedom, self.weight)
+        return Estimate(share * self.mean, variance, self.degrees_of_freedom)
 
 
 def ratings_alone(y: Array) -> Estimate:
@@ -48,28 +46,24 @@ def ratings_alone(y: Array) -> Estimate:
 
 
 def prediction_powered(y: Array, f: Array, unrated: Array) -> Estimate:
-    """`y` are n ratings of a random sample, `f` the judge's scores of those, and `unrated` its scores of N others.
+    """Estimate the mean rating from n random ratings `y`, the judge's scores `f` of those, and of N `unrated` others.
 
     estimate = lam mean(f') + mean(y - lam f), with variance lam^2 var(f') / N + var(y - lam f) / n, and
     lam = clip(cov(y, f) / ((1 + n / N) var(all the judge's scores)), 0, 1).
     """
     n, others = len(y), len(unrated)
-    spread = float(np.concatenate([f, unrated]).var(ddof=1)) if n >= _FEWEST_TO_TUNE and others > 1 else 0.0
+    spread = float(np.concatenate([f, unrated]).var(ddof=1)) if n >= _MIN_TO_TUNE and others > 1 else 0.0
     if spread < 1e-12:
         return ratings_alone(y)
     lam = float(np.clip(np.cov(y, f)[0, 1] / ((1 + n / others) * spread), 0, 1))
     if lam == 0:
         return ratings_alone(y)
     rectifier = _mean_of(y - lam * f, fitted=2)
-    return Estimate(
-        lam * float(unrated.mean()) + rectifier.mean,
-        lam**2 * float(unrated.var(ddof=1)) / others + rectifier.variance,
-        rectifier.degrees_of_freedom,
-        lam,
-    )
+    variance = lam**2 * float(unrated.var(ddof=1)) / others + rectifier.variance
+    return Estimate(lam * float(unrated.mean()) + rectifier.mean, variance, rectifier.degrees_of_freedom)
 
 
 def _mean_of(values: Array, fitted: int) -> Estimate:
     freedom = len(values) - fitted
-    squares = float(((values - values.mean()) ** 2).sum()) + _IMAGINED_SQUARE
+    squares = float(((values - values.mean()) ** 2).sum()) + _PRIOR_SQUARE
     return Estimate(float(values.mean()), squares / max(freedom, 1) / len(values), freedom)

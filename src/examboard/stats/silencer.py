@@ -10,38 +10,34 @@ import numpy as np
 from examboard.stats.arrays import Array, Codes, Mask, ratio
 
 DELTA = EPSILON = 1e-6
-MOST_ROUNDS = 1000
-FEWEST = 3
-WEIGHTINGS = ("consistency", "self_bias", "accuracy")
+MAX_ROUNDS = 1000
+MIN_PANEL = 3  # banks, and models
 NO_VARIANCE = 1e-12
-_LEAST_BIAS = 1e-3
+_MIN_BIAS = 1e-3
 
 
 def relative_performance(accuracy: Array) -> Array:
     """R(m) = acc(m) / mean_k acc(k), which takes out how hard a bank is. A bank that nobody solves gives 0."""
     mean = accuracy.mean(axis=-1, keepdims=True)
-    relative: Array = np.divide(accuracy, mean, out=np.zeros_like(accuracy), where=mean > 0)
-    return relative
+    return np.asarray(np.divide(accuracy, mean, out=np.zeros_like(accuracy), where=mean > 0))
 
 
 def pearson(first: Array, second: Array) -> Array:
-    """Along the last axis, and 0 where either side is constant."""
+    """Pearson's r along the last axis, or 0 where either side is constant."""
     x, y = first - first.mean(axis=-1, keepdims=True), second - second.mean(axis=-1, keepdims=True)
     sd_x, sd_y = x.std(axis=-1), y.std(axis=-1)
     covariance = np.asarray((x * y).mean(axis=-1))
     defined = (sd_x > NO_VARIANCE) & (sd_y > NO_VARIANCE)
-    correlation: Array = np.divide(covariance, sd_x * sd_y, out=np.zeros_like(covariance), where=defined)
-    return correlation
+    return np.asarray(np.divide(covariance, sd_x * sd_y, out=np.zeros_like(covariance), where=defined))
 
 
 def mix(weights: Array, banks: Array) -> Array:
-    """sum_t alpha_t X[t, :]"""
-    mixed: Array = (weights[..., None] * banks).sum(axis=-2)
-    return mixed
+    """The banks' weighted sum, sum_t alpha_t X[t, :]."""
+    return np.asarray((weights[..., None] * banks).sum(axis=-2))
 
 
 def reweight(weights: Array, relative: Array, weighting: str = "consistency", own: Mask | None = None) -> Array:
-    """One round. `own` marks each bank's author and its family. alpha_t is proportional to
+    """Update the banks' weights once. `own` marks each bank's author and its family. alpha_t is proportional to
 
     consistency: max(0, pearson(X[t, :], mix)) + delta
     self_bias:   1 / max(X[t, t] - mix[t], 0.001)
@@ -52,9 +48,11 @@ def reweight(weights: Array, relative: Array, weighting: str = "consistency", ow
         merit = np.maximum(0, pearson(relative, mixed)) + DELTA
     else:
         assert own is not None
-        figure = relative - mixed if weighting == "self_bias" else np.broadcast_to(mixed, relative.shape)
-        authors = ratio((figure * own).sum(axis=-1), own.sum(axis=-1).astype(float))
-        merit = 1 / np.maximum(authors, _LEAST_BIAS) if weighting == "self_bias" else np.maximum(authors, 0)
+        authors = own.sum(axis=-1).astype(float)
+        if weighting == "self_bias":
+            merit = 1 / np.maximum(ratio(((relative - mixed) * own).sum(axis=-1), authors), _MIN_BIAS)
+        else:
+            merit = np.maximum(ratio((mixed * own).sum(axis=-1), authors), 0)
         # A generator that did not sit the exam is taken to be like the others.
         sat = own.any(axis=-1)
         merit = np.where(sat, merit, merit[..., sat].mean(axis=-1, keepdims=True) if sat.any() else 1)
@@ -64,22 +62,24 @@ def reweight(weights: Array, relative: Array, weighting: str = "consistency", ow
 
 @dataclass(frozen=True)
 class Consensus:
+    """The banks' weights, and how the iteration that found them ended."""
+
     weights: Array
-    rounds: int
-    converged: bool
+    rounds: int = 0
+    converged: bool = True
 
 
 def consensus(relative: Array, weighting: str = "consistency", own: Mask | None = None) -> Consensus:
     """Reweight from uniform until the weights move by less than epsilon in all. A bank nobody solves gets 0."""
     banks = relative.reshape(-1, *relative.shape[-2:])
     weights = np.full(banks.shape[:-1], 1 / banks.shape[1])
-    moving, rounds = np.arange(len(banks)), 0
-    while moving.size and rounds < MOST_ROUNDS:
-        new = reweight(weights[moving], banks[moving], weighting, own)
-        change = np.abs(new - weights[moving]).sum(axis=-1)
-        weights[moving] = new
-        moving, rounds = moving[change >= EPSILON], rounds + 1
-    return Consensus(weights.reshape(relative.shape[:-1]), rounds, converged=not moving.size)
+    active, rounds = np.arange(len(banks)), 0
+    while active.size and rounds < MAX_ROUNDS:
+        new = reweight(weights[active], banks[active], weighting, own)
+        change = np.abs(new - weights[active]).sum(axis=-1)
+        weights[active] = new
+        active, rounds = active[change >= EPSILON], rounds + 1
+    return Consensus(weights.reshape(relative.shape[:-1]), rounds, converged=not active.size)
 
 
 def quotas(weights: Array, size: int, available: Codes) -> Codes:

@@ -8,35 +8,37 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from examboard.errors import InputError
+from examboard.stats.arrays import Codes
 
 
 @dataclass(frozen=True)
-class ScoreSheet:
+class ScoreMatrix:
+    """Scores by item and model. Zeros are stored, and a cell that is not stored has no score."""
+
     items: "pd.Index[str]"
     models: "pd.Index[str]"
     # An item's topic, or None.
     topics: NDArray[np.object_]
-    # Zeros are stored. A cell that is not stored has no score.
     scores: csr_array
 
     @property
-    def item_counts(self) -> NDArray[np.int64]:
+    def item_counts(self) -> Codes:
         return np.diff(self.scores.indptr).astype(np.int64)
 
     @property
-    def model_counts(self) -> NDArray[np.int64]:
+    def model_counts(self) -> Codes:
         return np.bincount(self.scores.indices, minlength=len(self.models))
 
-    def scored(self) -> "ScoreSheet":
-        """Without the items and models that have no score at all."""
+    def scored(self) -> "ScoreMatrix":
+        """The matrix without the items and models that have no score at all."""
         rows, columns = np.flatnonzero(self.item_counts), np.flatnonzero(self.model_counts)
         if (len(rows), len(columns)) == self.scores.shape:
             return self
-        return ScoreSheet(self.items[rows], self.models[columns], self.topics[rows], self.scores[rows][:, columns])
+        return ScoreMatrix(self.items[rows], self.models[columns], self.topics[rows], self.scores[rows][:, columns])
 
 
-def score_sheet(scores: pd.DataFrame) -> ScoreSheet:
-    """From `item_id, model, score` and optionally `topic`."""
+def score_matrix(scores: pd.DataFrame) -> ScoreMatrix:
+    """Check a table of `item_id, model, score` and optionally `topic`, and turn it into a matrix."""
     if absent := [name for name in ("item_id", "model", "score") if name not in scores]:
         raise InputError(f"The scores have no column {absent[0]}.\nThey need item_id, model and score.")
     rows, items = _codes(scores["item_id"])
@@ -57,10 +59,10 @@ def score_sheet(scores: pd.DataFrame) -> ScoreSheet:
         last = np.full(len(items), -1)
         np.maximum.at(last, rows, codes)
         topics = np.append(names.to_numpy(dtype=object), np.array([None]))[last]
-    return ScoreSheet(items, models, topics, matrix)
+    return ScoreMatrix(items, models, topics, matrix)
 
 
-def _codes(column: "pd.Series[str]") -> tuple[NDArray[np.intp], "pd.Index[str]"]:
+def _codes(column: "pd.Series[str]") -> tuple[Codes, "pd.Index[str]"]:
     """Each row's place among the sorted names, or -1 for none."""
     codes, found = pd.factorize(column)
     places, names = pd.factorize(found.astype(str), sort=True)
