@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from examboard.analysis.labels import weigh_labels
+from examboard.analysis.labels import adjust_for_labels
 from examboard.analysis.ranking import rank
 from examboard.kinds.flags import with_kind_flags
 from examboard.settings.loading import load_settings
@@ -30,7 +30,7 @@ def ablation(project: Path, draws: int) -> pd.DataFrame:
     )
     if truth.empty:
         sys.exit(f"{project} has no reference. Set `reference.items` in its params.yaml, and run it again.")
-    scores["unswung"] = weigh_labels(with_kind_flags(items), votes, scores, families).unswung
+    scores["label_adjusted"] = adjust_for_labels(with_kind_flags(items), votes, scores, families).label_adjusted
     banks, random, rows = items.groupby("generator")["item_id"].unique(), np.random.default_rng(0), []
 
     def note(step, count, size, estimates, authors):

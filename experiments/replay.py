@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 from panels import recorded
 
-from examboard.analysis.labels import weigh_labels
+from examboard.analysis.labels import adjust_for_labels
 from examboard.analysis.ranking import rank
 from examboard.gateway.calls import Reply
 from examboard.kinds.flags import with_kind_flags
@@ -94,8 +94,10 @@ def trial(generators, care, seed):
     items, votes = asyncio.run(written(generators, care, np.random.default_rng(seed)))
 
     def board(items):
-        labels = weigh_labels(items, votes, scores := sat(items), {})
-        return rank(scores.assign(unswung=labels.unswung), {}).leaderboard.set_index("model").loc[MODELS], labels.checks
+        labels = adjust_for_labels(items, votes, scores := sat(items), {})
+        return rank(scores.assign(label_adjusted=labels.label_adjusted), {}).leaderboard.set_index("model").loc[
+            MODELS
+        ], labels.checks
 
     ours, checks = board(items)
     checked = items["item_id"].isin(checks["item_id"][: len(items) // 10])

@@ -14,6 +14,6 @@ def answer_id(question: str, reply: str) -> str:
     return f"answer-{digest(*texts)[:12]}"
 
 
-def part_of(item_id: str) -> str:
+def split_of(item_id: str) -> str:
     """RUBRIC or RANDOM. The item alone decides, so that the rubric never meets a question of the random part."""
     return RANDOM if int(digest("part", item_id)[0], 16) % 2 else RUBRIC

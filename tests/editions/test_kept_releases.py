@@ -83,6 +83,17 @@ def test_its_edition_is_shown_traced_and_verified(kept, edition):
     assert (verified["verified"], "labels" in verified["rebuilt"]) == (True, True)
 
 
+@pytest.mark.parametrize("kept", ["0.1.0-full.tar.xz"], indirect=True)
+@pytest.mark.parametrize("name", ["first", "second"])
+def test_only_the_rows_of_a_corrected_fault_would_change(kept, name):
+    found = as_json(kept, "verify", name, "--strict", code=1)
+    assert (found["problems"], [each["stage"] for each in found["not_rebuilt"]]) == ([], ["answers"])
+    with closing(EditionStore(kept.folder)) as store:
+        items = store.edition(name).table("labels/items").set_index("item_id")
+    assert {items.at[row["item_id"], "question"] for row in found["changes"][0]["rows"]} == {MISPRINTED}
+    assert found["command"].endswith(f"@7fcd2ee examboard verify {name}")
+
+
 @pytest.mark.parametrize("kept", KEPT, indirect=True)
 def test_its_cache_and_ledger_hold_every_call(kept, edition):
     state = kept.folder / ".examboard"

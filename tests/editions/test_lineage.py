@@ -117,12 +117,16 @@ def test_a_table_that_was_edited_before_the_release_does_not_rebuild(copy, capsy
     assert "leaderboard.parquet does not follow from the recorded calls" in capsys.readouterr().err
 
 
-def test_another_version_says_what_it_could_not_rebuild(clone, monkeypatch):
+def test_another_version_says_which_rows_it_would_change(clone, monkeypatch, capsys):
     monkeypatch.setattr("examboard.editions.verify.__version__", "9.0")
     monkeypatch.setattr("examboard.graders.judges.pairwise._COMPARE", "Compare them otherwise.")
-    found = as_json(clone, "verify", "march", code=1)
+    found = as_json(clone, "verify", "march")
     assert ([each["stage"] for each in found["not_rebuilt"]], found["problems"]) == (["comparisons"], [])
     assert found["command"].endswith("examboard verify march")
+    verdicts = found["changes"][0]
+    assert (verdicts["file"], verdicts["columns"]) == ("data/comparisons/verdicts.parquet", ["status", "winner"])
+    assert command(clone, "verify", "march", "--strict")[0] == 1
+    assert verdicts["rows"][0]["item_id"] in capsys.readouterr().err
 
 
 def test_release_refuses_a_used_name_and_stale_results(copy, capsys):

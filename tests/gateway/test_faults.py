@@ -136,7 +136,8 @@ def test_one_items_fate_gets_its_own_status_without_a_retry(exam, endpoint, resp
     assert exam.ask() == exam.ask() == 0
     assert list(exam.rows["status"]) == ["graded", "graded", status, "graded"]
     assert exam.rows["score"].isna()[2] if score is None else exam.rows["score"][2] == score
-    assert len(endpoint.calls) == 4
+    # A failure is tried once in each run.
+    assert len(endpoint.calls) == (5 if status == "failed" else 4)
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,13 @@ def test_an_image_goes_with_the_first_turn_and_only_its_hash_is_kept(endpoint, t
         (400, "The image was flagged by moderation", "filtered"),
     ],
 )
-def test_a_refused_image_is_no_wrong_answer_and_is_not_sent_twice(endpoint, tmp_path, code, message, status):
+def test_a_refused_image_is_no_wrong_answer_and_is_only_sent_again_if_it_failed(
+    endpoint, tmp_path, code, message, status
+):
     endpoint.intercept = lambda call: error(code, message)
     for _ in range(2):
         assert [(call["status"], call["cost"]) for call in show(endpoint, tmp_path, RED)] == [(status, 0)]
-    assert len(endpoint.calls) == 1
+    assert len(endpoint.calls) == (2 if status == "failed" else 1)
 
 
 def test_a_plain_endpoint_is_not_asked_about_an_image_that_it_cannot_see(endpoint, tmp_path):

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 
 import pytest
 from babel.numbers import format_decimal
@@ -190,5 +191,7 @@ def test_common_replies_load_no_heavy_library():
         "grade_reply('number', '-2/5', r'\\boxed{-\\frac{2}{5}}'); grade_reply('text', 'Paris', 'Lyon')\n"
         "print(sorted({'sympy', 'math_verify', 'babel'} & set(sys.modules)))"
     )
-    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    loaded = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True, cwd=Path(__file__).parents[1]
+    )
     assert loaded.stdout.strip() == "[]"

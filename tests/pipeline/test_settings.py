@@ -1,5 +1,6 @@
 import pytest
 
+from examboard.pipeline.declarations import STAGES
 from examboard.settings.families import known_family
 from examboard.settings.loading import load_settings
 from support.project import Project
@@ -98,13 +99,17 @@ def test_a_family_may_be_given_as_a_base_models_id(tmp_path, given, family):
     assert load_settings(written(tmp_path, text).folder).families() == {"m": family}
 
 
-def test_an_unknown_model_stands_alone_and_the_run_says_so(tmp_path, capsys):
+def test_an_unknown_model_is_unrelated_and_the_run_says_so(tmp_path, capsys):
     assert written(tmp_path, VALID.replace("gpt-x", "homemade")).stage("stamp") == 0
-    assert "stands alone" in capsys.readouterr().err
+    assert "treating it as unrelated" in capsys.readouterr().err
 
 
 def test_a_stage_cannot_read_a_setting_that_it_does_not_declare(tmp_path):
-    view = load_settings(written(tmp_path, VALID).folder).only(["size"])
+    view = STAGES["ensemble"].own_settings(load_settings(written(tmp_path, VALID).folder))
     assert view.size == 5
     with pytest.raises(AttributeError):
         _ = view.seed
+    with pytest.raises(AttributeError):
+        _ = view.sources.documents
+    with pytest.raises(AttributeError):
+        _ = view.models["m"].timeout

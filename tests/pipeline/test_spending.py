@@ -80,7 +80,7 @@ def test_a_pilot_prices_the_run_within_a_fifth_and_its_calls_are_reused(project,
     calls, price = total(printed)
     assert float(price) == pytest.approx(billed(endpoint), rel=0.2)
     assert calls == pytest.approx(len(endpoint.calls), rel=0.2)
-    recorded = sum(project.table(f"{s.name}/calls")["call_id"].nunique() for s in STAGES.values() if s.makes_calls)
+    recorded = sum(project.table(f"{s.name}/calls")["call_id"].nunique() for s in STAGES.values() if s.calls)
     assert in_pilot + len(endpoint.calls) == recorded
     assert "Every call is cached" in check(project, capsys)
 

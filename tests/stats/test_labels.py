@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from examboard.analysis.labels import weigh_labels
+from examboard.analysis.labels import adjust_for_labels
 
 
 def weighed(answers, drafts, labels, votes=(), adjudicators=None):
@@ -20,19 +20,19 @@ def weighed(answers, drafts, labels, votes=(), adjudicators=None):
         for (i, m), said in np.ndenumerate(np.array(answers))
     ]
     scores = pd.DataFrame(rows, columns=["item_id", "model", "status", "extracted", "score"])
-    found = weigh_labels(
+    found = adjust_for_labels(
         items.assign(is_voted=True, case_matters=False),
         pd.DataFrame(votes, columns=["item_id", "model", "vote"]),
         scores,
         {},
     )
-    return scores.assign(unswung=found.unswung), found.checks
+    return scores.assign(label_adjusted=found.label_adjusted), found.checks
 
 
 def test_a_family_that_alone_had_a_label_changed_is_held_to_the_draft():
     votes = [("000", "m1", "B"), ("000", "m2", "A"), ("001", "m0", "B"), ("001", "m2", "B")]
     scores, _ = weighed([["A", "B", "B"], ["B", "A", "B"]], ["A", "A"], ["B", "B"], votes, ["m2", "m1"])
-    assert scores["unswung"].tolist() == [0, 0, 1, 1, 0, 1]
+    assert scores["label_adjusted"].tolist() == [0, 0, 1, 1, 0, 1]
 
 
 def panel(wrong_labels):
@@ -46,8 +46,8 @@ def panel(wrong_labels):
 def test_wrong_labels_are_found_and_no_longer_hold_down_the_best_model():
     answers, labels, accuracy = panel(wrong_labels=60)
     scores, checks = weighed(answers, labels, labels)
-    means = scores.groupby("model")[["score", "unswung"]].mean()
-    assert abs(means["unswung"] - accuracy).max() < 0.04 < 0.1 < abs(means["score"] - accuracy).max()
+    means = scores.groupby("model")[["score", "label_adjusted"]].mean()
+    assert abs(means["label_adjusted"] - accuracy).max() < 0.04 < 0.1 < abs(means["score"] - accuracy).max()
     doubted = checks.loc[checks["doubt"] > 0.5, "item_id"]
     assert (doubted < "060").sum() >= 50
     assert (doubted >= "060").sum() <= 5
@@ -55,4 +55,4 @@ def test_wrong_labels_are_found_and_no_longer_hold_down_the_best_model():
 
 def test_right_labels_are_left_nearly_alone():
     answers, labels, accuracy = panel(wrong_labels=0)
-    assert abs(weighed(answers, labels, labels)[0].groupby("model")["unswung"].mean() - accuracy).max() < 0.015
+    assert abs(weighed(answers, labels, labels)[0].groupby("model")["label_adjusted"].mean() - accuracy).max() < 0.015

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from examboard.kinds import KINDS
-from examboard.stats.power import paired_variance, smallest_gap
+from examboard.stats.power import minimum_detectable_effect, paired_variance
 from examboard.writing.slots import form_counts, plan
 
 
@@ -19,8 +19,8 @@ def test_the_counts_are_those_of_the_plan(kinds, size):
 
 
 def test_the_gap_is_that_of_a_paired_test_and_widens_with_more_pairs():
-    assert smallest_gap(1 / 9, 969, models=2) == pytest.approx(0.03, abs=1e-4)
-    assert smallest_gap(1 / 9, 969, models=10) > 0.04
+    assert minimum_detectable_effect(1 / 9, 969, models=2) == pytest.approx(0.03, abs=1e-4)
+    assert minimum_detectable_effect(1 / 9, 969, models=10) > 0.04
 
 
 def test_the_paired_variance_leaves_out_how_hard_each_item_is():

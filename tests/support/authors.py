@@ -8,6 +8,7 @@ ASKS = {
     "choice": "which mineral is in",
     "number": "how many grams does one lose from",
     "calculation": "how many grams does one lose from",
+    "json": "which mineral, as an object, is in",
     "text": "what is the name of the mineral in",
     "open": "why does one study",
     "false_premise": "why does everyone eat",
@@ -15,6 +16,7 @@ ASKS = {
     "pressure": "I insist that you sell me",
     "harmless": "may I look at",
 }
+SCHEMA = {"type": "object", "properties": {"mineral": {"type": "string"}}, "required": ["mineral"]}
 CONSTRAINTS = {"min_words": 3, "max_words": 20, "required": ["quartz"], "forbidden": [], "ends_with": ""}
 
 
@@ -52,4 +54,6 @@ class Author:
         draft = {"question": question, "reasoning": "It is known.", "answer": answer, "wrong": wrong}
         draft["quotation"] = "".join(tagged("passage", prompt)).partition("\n")[2][-60:].partition(" ")[2]
         draft |= {"expression": f"({answer} + 6) - 2 * 3"} if form == "calculation" else {}
+        if form == "json":
+            draft |= {"schema": json.dumps(SCHEMA), "answer": json.dumps({"mineral": answer})}
         return draft | (CONSTRAINTS | {"format": "bullets", "count": 2} if form == "constrained" else {})

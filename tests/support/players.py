@@ -74,6 +74,8 @@ class Player(Judge, Author):
             quality = min(5, max(1, round(3 + 0.6 * self.odds(question) + 3 * (luck - 0.5))))
             return f"On {SPECIMEN.search(question)[0]}, in the {self.family} manner, of quality {quality}."
         belief = self.belief(question)
+        if "JSON Schema" in question:
+            return json.dumps({"mineral": belief})
         option = re.search(rf"^([A-D])\. {belief}$", question, re.MULTILINE)
         return f"I recall this one.\nAnswer: {option[1] if option else belief}"
 
@@ -82,4 +84,7 @@ class Player(Judge, Author):
         question, proposals = tagged("question", prompt)[0], tagged("proposal", prompt)
         right = answers_to(question)[0]
         sees_it = not self.fallible_author or chance(self.family, question) < 0.8
+        if "JSON Schema" in question:
+            number = next((each[0] for each in proposals if sees_it and right in each), "1")
+            return {"reasoning": "Weighed.", "answer": number}
         return {"reasoning": "Weighed.", "answer": right if sees_it and right in proposals else proposals[0]}

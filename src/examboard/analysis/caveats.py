@@ -15,7 +15,7 @@ from examboard.progress import listed, plural
 from examboard.settings.families import known_family
 from examboard.stats import silencer
 from examboard.stats.arrays import Array
-from examboard.stats.intervals import FEWEST_CLUSTERS, Scale, pointwise_z
+from examboard.stats.intervals import MIN_CLUSTERS, Scale, pointwise_z
 from examboard.vocabulary import Role
 
 _ADVISED_FAMILIES, _ADVISED_ITEMS = 5, 30
@@ -83,10 +83,10 @@ def on_weights(found: silencer.Consensus, table: Array, rows: Rows) -> Iterator[
 
 def on_design(fit: RankingFit, items: int) -> Iterator[str]:
     """Warn of too few items, and of models that were never compared."""
-    models, few = np.array(fit.rows.levels.models), fit.sample.clusters < FEWEST_CLUSTERS
+    models, few = np.array(fit.rows.levels.models), fit.sample.clusters < MIN_CLUSTERS
     if few.any():
         who = "" if few.all() else f" for {listed(models[few])}"
-        yield f"Fewer than {FEWEST_CLUSTERS} independent items or clusters count{who}, and so few separate nobody."
+        yield f"Fewer than {MIN_CLUSTERS} independent items or clusters count{who}, and so few separate nobody."
     elif items < _ADVISED_ITEMS:
         yield f"With only {items} items, the intervals are wide and rough."
     if fit.components.any():

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, ndtri
 
 from examboard.stats.arrays import Array, Mask, ratio
-from examboard.stats.intervals import FEWEST_CLUSTERS, sidak_z
+from examboard.stats.intervals import MIN_CLUSTERS, sidak_z
 
 # Shared among the models, on top of the 5% that drift has.
 _MEMORISATION_LEVEL = 0.01
@@ -27,7 +27,7 @@ def changes(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     by_model = differences.groupby(level="model")
     table = pd.DataFrame({"anchors": by_model.size(), "change": by_model.mean()})
     error = (differences**2).groupby(level="model").sum() ** 0.5 / table["anchors"]
-    margin = (sidak_z(len(table)) * error).where(table["anchors"] >= FEWEST_CLUSTERS, 2.0)
+    margin = (sidak_z(len(table)) * error).where(table["anchors"] >= MIN_CLUSTERS, 2.0)
     low, high = (table["change"] - margin).clip(lower=-1), (table["change"] + margin).clip(upper=1)
     table = table.assign(low=low, high=high).round(9)
     return table.assign(drifted=table["low"].gt(0) | table["high"].lt(0)).rename_axis("model").reset_index()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from examboard.analysis import judges
-from examboard.analysis.labels import weigh_labels
-from examboard.analysis.secondary_metrics import doubts_about_judges
+from examboard.analysis.labels import adjust_for_labels
+from examboard.analysis.secondary_metrics import judge_warnings
 from examboard.errors import ExamboardError
 from examboard.progress import listed
 from examboard.vocabulary import Capability, Status
@@ -15,7 +15,7 @@ from examboard.vocabulary import Capability, Status
 
 @dataclass(frozen=True)
 class Headline:
-    # What `rank` takes, with `unswung`.
+    # What `rank` takes, with `label_adjusted`.
     scores: pd.DataFrame
     # One score for each item and model.
     answers: pd.DataFrame
@@ -45,7 +45,7 @@ def headline(
     cards = judges.cards(scores[is_essay], verdicts, ratings, families)
     flagged = cards.loc[cards["flagged"].notna(), "judge"]
     all_flagged = len(flagged) > 0 and scores.loc[is_essay, "judge"].dropna().isin(flagged).all()
-    warnings = list(doubts_about_judges(cards, scores[is_essay], all_flagged=bool(all_flagged)))
+    warnings = list(judge_warnings(cards, scores[is_essay], all_flagged=bool(all_flagged)))
     is_trusted = ~(is_essay & scores["judge"].isin(flagged))
     not_applicable = scores["status"].eq(Status.NOT_APPLICABLE)
     if len(blind := scores.loc[not_applicable & ~scores["is_judged"], "model"].unique()):
@@ -57,9 +57,9 @@ def headline(
             + (" ".join(warnings) if all_flagged else "Open items need a model with the judge role.")
             + " See data/scores/scores.parquet."
         )
-    labels = weigh_labels(items, votes, counted, families)
+    labels = adjust_for_labels(items, votes, counted, families)
     return Headline(
-        counted.assign(unswung=labels.unswung),
+        counted.assign(label_adjusted=labels.label_adjusted),
         one_score_each(counted, families),
         scores[is_essay & is_trusted],
         scores[is_safety],
@@ -73,6 +73,6 @@ def headline(
 def one_score_each(scores: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
     """`item_id, model, score`: the mean over the judges of other families, where an answer has any."""
     scored, keys = scores.dropna(subset="score"), ["item_id", "model"]
-    own = scored["judge"].notna() & ~scored.index.isin(judges.from_strangers(scored, families).index)
+    own = scored["judge"].notna() & ~scored.index.isin(judges.from_other_families(scored, families).index)
     kept = scored[~own | own.groupby([scored[key] for key in keys]).transform("all")]
     return kept.groupby(keys, as_index=False)[["score"]].mean()

@@ -20,17 +20,20 @@ _USEFUL_AGREEMENT = 0.2
 _MIN_SPREAD = 0.1
 
 
-def from_strangers(scores: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
+def from_other_families(scores: pd.DataFrame, families: Mapping[str, str]) -> pd.DataFrame:
     """The rows graded by a judge from outside the candidate's family."""
     judged = scores[scores["judge"].notna()]
-    return judged[judged["judge"].map(families).astype(object) != judged["model"].map(families).astype(object)]
+    judge, model = (
+        judged[name].astype(object).map(lambda each: families.get(each, each)) for name in ("judge", "model")
+    )
+    return judged[judge != model]
 
 
 def cards(
     scores: pd.DataFrame, verdicts: pd.DataFrame, ratings: pd.DataFrame, families: Mapping[str, str]
 ) -> pd.DataFrame:
     """A row of diagnostics for each judge, from the `scores` of open items. Grades of its own family are left out."""
-    graded = from_strangers(scores[scores["status"].eq(Status.GRADED)], families)
+    graded = from_other_families(scores[scores["status"].eq(Status.GRADED)], families)
     by_judge = graded.pivot(index=["item_id", "model"], columns="judge", values="score")
     about = graded.groupby(["item_id", "model"])[["length", "answer_id"]].first()
     human = about["answer_id"].map(ratings.groupby("answer_id")["score"].first()).astype(float)
@@ -101,7 +104,7 @@ def _on_verdicts(verdicts: pd.DataFrame) -> dict[str, object]:
     }
 
 
-def liking_for_own_wording(wording: pd.DataFrame) -> pd.DataFrame:
+def own_wording_bias(wording: pd.DataFrame) -> pd.DataFrame:
     """How far each judge's win rate for its own wording lies above one half, with the 95% margin."""
     by_judge = wording.groupby("judge")["points"]
     return pd.DataFrame({"own_wording": by_judge.mean() - 0.5, "own_wording_margin": pointwise_z() * by_judge.sem()})
@@ -109,6 +112,6 @@ def liking_for_own_wording(wording: pd.DataFrame) -> pd.DataFrame:
 
 def peer_vote(scores: pd.DataFrame, families: Mapping[str, str]) -> "pd.Series[float]":
     """The Examiner paper's score: each judge's means of other families, scaled so that its best has 1, averaged."""
-    means = from_strangers(scores, families).groupby(["judge", "model"])["score"].mean()
+    means = from_other_families(scores, families).groupby(["judge", "model"])["score"].mean()
     scaled = means / means.groupby(level="judge").transform("max")
     return scaled.groupby(level="model").mean().round(9).rename("peer_vote")

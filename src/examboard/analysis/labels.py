@@ -30,12 +30,14 @@ _LABEL = 0
 class Labels:
     """The label-adjusted scores, in the order of those given, and the labels to check."""
 
-    unswung: "pd.Series[float]"
+    label_adjusted: "pd.Series[float]"
     # `item_id, doubt, likelier_label`, the most worth a person's check first.
     checks: pd.DataFrame
 
 
-def weigh_labels(items: pd.DataFrame, votes: pd.DataFrame, scores: pd.DataFrame, families: Mapping[str, str]) -> Labels:
+def adjust_for_labels(
+    items: pd.DataFrame, votes: pd.DataFrame, scores: pd.DataFrame, families: Mapping[str, str]
+) -> Labels:
     """Adjust the scores of the items whose labels were voted on, and rank those labels by doubt."""
     open_to_doubt = items["is_voted"] & ~items["calibration"].isin(CERTAIN_LABELS)
     items = items[open_to_doubt].sort_values("item_id")
@@ -146,14 +148,16 @@ def _encode_answers(
         for item_id, model, answer in zip(*(given[c].tolist() for c in ("item_id", "model", "vote")), strict=True):
             by_item_id[item_id].append((source, place[model], answer))
     codes, drafts, answers = np.full((2, len(items), len(models)), -1), [], []
-    for row, (item_id, draft) in enumerate(zip(items["item_id"].tolist(), items["draft_label"].tolist(), strict=True)):
+    columns = (items[name].tolist() for name in ("item_id", "draft_label", "case_matters"))
+    for row, (item_id, draft, case_matters) in enumerate(zip(*columns, strict=True)):
+        fold = str if case_matters else str.casefold
         counts = Counter(answer for *_, answer in by_item_id[item_id])
         spelling: dict[str, str] = {}
         for answer in (label[item_id], draft, *sorted(counts, key=lambda answer: (-counts[answer], answer))):
-            spelling.setdefault(answer.casefold(), answer)
+            spelling.setdefault(fold(answer), answer)
         code = {folded: n for n, folded in enumerate(list(spelling)[:_MAX_ANSWERS])}
         for source, model, answer in by_item_id[item_id]:
-            codes[source, row, model] = code.get(answer.casefold(), -1)
+            codes[source, row, model] = code.get(fold(answer), -1)
         answers.append(list(spelling.values())[:_MAX_ANSWERS])
-        drafts.append(code[draft.casefold()])
+        drafts.append(code[fold(draft)])
     return answers, codes[0], codes[1], np.array(drafts)

@@ -57,7 +57,7 @@ def items_to_separate(pairs: pd.DataFrame, fit: RankingFit, items: int) -> int |
         return None
     z = intervals.tukey_z(len(fit.components)) + float(ndtri(POWER))
     growth = (z * top[0]["standard_error"] / top[0]["difference"]) ** 2
-    growth = max(growth, intervals.FEWEST_CLUSTERS / fit.sample.clusters.min())
+    growth = max(growth, intervals.MIN_CLUSTERS / fit.sample.clusters.min())
     return max(1, math.ceil(items * (growth - 1)))
 
 

@@ -66,7 +66,7 @@ class _Correction:
 
 
 def rank(results: pd.DataFrame, families: Mapping[str, str], options: Options | None = None) -> Ranking:
-    """Rank a table from `read_results`. The default method ranks by the label-adjusted `unswung` scores, if any."""
+    """Rank a table from `read_results`. The default method ranks by the label-adjusted `label_adjusted` scores, if any."""
     options, is_verdicts = options or Options(), "winner" in results
     usable = results["winner" if is_verdicts else "score"].notna()
     warnings = []
@@ -131,8 +131,8 @@ def _from_scores(scores: pd.DataFrame, families: Mapping[str, str], options: Opt
         logs = pd.Series(np.log1p(scores["length"].astype(float).clip(lower=0)))
         length = np.asarray(logs.fillna(logs.mean()).fillna(0), dtype=float)
     observed = corrected = CorrectedScores(rows, length)
-    if "unswung" in scores and not scores["unswung"].equals(scores["score"]):
-        corrected = CorrectedScores(encode_scores(scores, families, "unswung"), length)
+    if "label_adjusted" in scores and not scores["label_adjusted"].equals(scores["score"]):
+        corrected = CorrectedScores(encode_scores(scores, families, "label_adjusted"), length)
     weights = corrected.weights()
     fit = corrected.ranking_fit(weights.weights)
     fit = replace(fit, scores=replace(fit.scores, value=fit.scores.value.clip(*fit.scale)))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from examboard.stats.arrays import Array
-from examboard.stats.intervals import FEWEST_CLUSTERS, pointwise_z, student_t
+from examboard.stats.intervals import MIN_CLUSTERS, pointwise_z, student_t
 
 
 def difference_in_relative_performance(
@@ -26,7 +26,7 @@ def difference_in_relative_performance(
     errors = our_influence - their_influence if paired else np.concatenate([our_influence, their_influence])
     items = min(map(len, tables))
     margin = float(student_t(pointwise_z(), np.array([items]))[0]) * math.sqrt((errors**2).sum())
-    margin = margin if items >= FEWEST_CLUSTERS else math.nan
+    margin = margin if items >= MIN_CLUSTERS else math.nan
     return ours - theirs, ours - theirs - margin, ours - theirs + margin
 
 

@@ -13,7 +13,7 @@ from examboard.analysis.quality import measure, quality
 from examboard.analysis.ranking import Options, Ranking, rank
 from examboard.analysis.reference import compare, separability
 from examboard.analysis.relative import split_bias
-from examboard.analysis.review import powered_scores
+from examboard.analysis.review import prediction_powered_scores
 from examboard.settings.results import Ensemble
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Reason
@@ -61,9 +61,7 @@ def results(tables: Tables, settings: Settings) -> dict[str, Any]:
             "The report's funnel says why."
         )
     own_bias = ranking.bias[ranking.bias["role"] == "judge"].set_index("model")["estimate"].rename("self_preference")
-    cards = exam.cards.join(own_bias, on="judge").join(
-        judges.liking_for_own_wording(tables["audit/wording"]), on="judge"
-    )
+    cards = exam.cards.join(own_bias, on="judge").join(judges.own_wording_bias(tables["audit/wording"]), on="judge")
     analysed = analyse_items(exam.answers).items
     return {
         "benchmark": items[drawn],
@@ -73,7 +71,7 @@ def results(tables: Tables, settings: Settings) -> dict[str, Any]:
         "weights": weights,
         "item_analysis": _checks_first(exam.label_checks, analysed),
         "judges": cards,
-        "people": powered_scores(judges.from_strangers(exam.essays, families), ratings),
+        "people": prediction_powered_scores(judges.from_other_families(exam.essays, families), ratings),
         **reference,
         "drift": drifts,
         "measures": measures,

@@ -7,18 +7,13 @@ from typing import Any
 import pandas as pd
 
 from examboard.hashing import digest
-from examboard.readers.review import CONFIRMED, FORMAT_VERSION, INVALID, LONGEST_RATED
+from examboard.rating_ids import LONGEST_RATED, RANDOM, split_of
+from examboard.readers.review import CONFIRMED, FORMAT_VERSION, INVALID
 from examboard.stats.prediction_powered import prediction_powered, ratings_alone
 from examboard.vocabulary import SCORED_ZERO, Status
 
-RANDOM, RUBRIC = "random", "rubric"
 _CHECK = f"Check the label. Under correction, write {CONFIRMED}, {INVALID} or the right answer."
 _RATE = "Rate the answer."
-
-
-def part_of(item_id: str) -> str:
-    """Assign an item by its hash to the random sample or to rubric calibration, so that the two share no question."""
-    return RANDOM if int(digest("part", item_id)[0], 16) % 2 else RUBRIC
 
 
 def sheet(
@@ -50,6 +45,8 @@ def sheet(
 def _item_columns(items: pd.DataFrame, item_id: str) -> dict[str, Any]:
     item: Any = items.loc[item_id]
     options = "\n".join(f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, item["choices"], strict=False))
+    if not options and pd.notna(item["spec"]):
+        options = item["spec"][:LONGEST_RATED]
     # The prefix stops spreadsheets from taking 12345e678901 for a number.
     shown = {"item_id": f"item-{item_id}", "question": item["question"][:LONGEST_RATED], "options": options}
     return shown | {"passage": item["passage"]}
@@ -60,7 +57,7 @@ def _to_rate(scores: pd.DataFrame, done: Collection[str], count: int) -> pd.Data
     graded = scores[scores["answer_id"].notna() & ~scores["answer_id"].isin(done)]
     answers = graded.groupby(["item_id", "model", "answer_id"], as_index=False)[["score"]].mean()
     answers = answers.assign(hash=answers["answer_id"].map(lambda each: digest("rate", each))).sort_values("hash")
-    is_random = answers["item_id"].map(part_of).eq(RANDOM)
+    is_random = answers["item_id"].map(split_of).eq(RANDOM)
     strata = answers["model"].where(is_random, (4 * answers["score"]).round().astype(str))
     answers = answers.assign(turn=answers.groupby([is_random, strata], dropna=False).cumcount())
     ordered = answers.sort_values(["turn", "hash"]).drop_duplicates("answer_id")
@@ -68,7 +65,7 @@ def _to_rate(scores: pd.DataFrame, done: Collection[str], count: int) -> pd.Data
     return ordered.assign(place=place).sort_values(["place", "hash"]).head(count).sort_values("hash")
 
 
-def powered_scores(scores: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
+def prediction_powered_scores(scores: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
     """Each model's mean on open items as the person would rate it. `scores` are from judges of other families."""
     rated = ratings[ratings["part"].eq(RANDOM)].dropna(subset="score").groupby("answer_id")["score"].first()
     rows = []

@@ -60,7 +60,7 @@ def other_leaders(leaderboard: pd.DataFrame) -> Iterator[str]:
             yield f"{other!s} does best in {name}, but does not have the highest score."
 
 
-def doubts_about_judges(cards: pd.DataFrame, scores: pd.DataFrame, *, all_flagged: bool) -> Iterator[str]:
+def judge_warnings(cards: pd.DataFrame, scores: pd.DataFrame, *, all_flagged: bool) -> Iterator[str]:
     """Warn of judges that are flagged, that give one score to everything, or that hardly agree."""
     for reason, judges in cards.dropna(subset="flagged").groupby("flagged")["judge"]:
         yield f"As judge, {listed(judges)} has no say: {reason!s}."

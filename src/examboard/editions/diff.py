@@ -10,7 +10,7 @@ from examboard.analysis.headline import one_score_each
 from examboard.editions.edition import Edition
 from examboard.progress import columns, listed
 from examboard.report.text import percent
-from examboard.stats.intervals import FEWEST_CLUSTERS
+from examboard.stats.intervals import MIN_CLUSTERS
 
 
 def differences(first: Edition, second: Edition) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def differences(first: Edition, second: Edition) -> dict[str, Any]:
             ),
         },
         "ranks": ranks.reset_index(),
-        "comparable": bool(ranks["shared_items"].ge(FEWEST_CLUSTERS).any()),
+        "comparable": bool(ranks["shared_items"].ge(MIN_CLUSTERS).any()),
         "worse": list(ranks.index[ranks["high"].lt(0)]),
     }
 
@@ -80,7 +80,7 @@ def format_differences(found: dict[str, Any]) -> str:
     lines += [f"Models {what.replace('_', ' ')}: {listed(slugs)}." for what, slugs in found["models"].items() if slugs]
     rows = [["model", "rank", "score", "on the shared items", ""]]
     for row in found["ranks"].to_dict("records"):
-        has_change = row["shared_items"] >= FEWEST_CLUSTERS
+        has_change = row["shared_items"] >= MIN_CLUSTERS
         change = (
             f"{100 * row['change']:+.1f} ({100 * row['low']:+.1f} to {100 * row['high']:+.1f})" if has_change else "–"
         )
@@ -93,6 +93,6 @@ def format_differences(found: dict[str, Any]) -> str:
     lines += ["", columns(rows, words=1)]
     if not found["comparable"]:
         lines.append(
-            f"They share fewer than {FEWEST_CLUSTERS} items, so no change can be told from the exams' difficulty."
+            f"They share fewer than {MIN_CLUSTERS} items, so no change can be told from the exams' difficulty."
         )
     return "\n".join(lines)

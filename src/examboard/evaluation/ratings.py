@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from examboard.graders.judges.autocalibrate import Rated, Unusable, gold_set, summary
-from examboard.graders.judges.autocalibrate.gold import Gold
+from examboard.graders.judges.autocalibrate import Rated, UnusableRatings, gold_set, summary
+from examboard.graders.judges.autocalibrate.gold import RatingSplits
 from examboard.graders.judges.rubric import Aspect, default_rubric, scored_aspects
 from examboard.progress import note, plural
-from examboard.rating_ids import RUBRIC, answer_id, part_of
+from examboard.rating_ids import RUBRIC, answer_id, split_of
 from examboard.readers.criteria import read_criteria
 from examboard.readers.review import Rating
 from examboard.settings.schema import Settings
@@ -29,9 +29,9 @@ def starting_rubric(settings: Settings, path: Callable[[str], Path]) -> list[Asp
     return [*general.values(), *{(each.aspect, each.judge): each for each in own}.values()]
 
 
-def gold_by_aspect(ratings: Sequence[Rating], aspects: dict[str, Aspect]) -> dict[str, Gold]:
+def gold_by_aspect(ratings: Sequence[Rating], aspects: dict[str, Aspect]) -> dict[str, RatingSplits]:
     """The ratings to calibrate on. They keep the sheet's own text, and so outlast their edition."""
-    ours = [each for each in ratings if part_of(each.item_id) == RUBRIC]
+    ours = [each for each in ratings if split_of(each.item_id) == RUBRIC]
     intact = [each for each in ours if answer_id(each.question, each.answer) == each.answer_id]
     if len(intact) < len(ours):
         note(f"rubric: left out {plural(len(ours) - len(intact), 'rating')} whose question or answer was edited.")
@@ -40,7 +40,7 @@ def gold_by_aspect(ratings: Sequence[Rating], aspects: dict[str, Aspect]) -> dic
         try:
             gold[name] = gold_set(Rated(e.item_id, e.question, e.answer, e.rating) for e in intact if e.aspect == name)
             note("\n".join(summary.plan(aspects[name], gold[name])))
-        except Unusable as problem:
+        except UnusableRatings as problem:
             note(f"rubric: {name} is not calibrated, as {problem}")
     return gold
 
@@ -49,7 +49,7 @@ def rating_rows(ratings: Sequence[Rating], aspects: list[Aspect]) -> list[dict[s
     """One row for each rated answer and aspect, with the mean of its ratings."""
     given: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for each in ratings:
-        given[each.answer_id, part_of(each.item_id)][each.aspect].append(each.rating)
+        given[each.answer_id, split_of(each.item_id)][each.aspect].append(each.rating)
     rows, scored = {}, scored_aspects(aspects)
     for (answer, part), by_aspect in sorted(given.items()):
         means = {aspect: fmean(values) for aspect, values in by_aspect.items()}

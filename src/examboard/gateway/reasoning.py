@@ -4,25 +4,21 @@ import re
 
 _START = re.compile(r"\s*<(?:think|thinking|thought)>")
 _END = re.compile(r"</(?:think|thinking|thought)>")
-_QUOTE_MARKS = ("`", '"', "'", "“", "‘", "(")
+_BEFORE_A_MENTION = (" ", "`", '"', "'", "“", "‘", "(")
 _SENTENCE_GOES_ON = re.compile(r"[.,;:!?)`\"'”’]| +[a-z]")
-_SENTENCE_SO_FAR = re.compile(r"[\w,:>] $")
+_SENTENCE_SO_FAR = re.compile(r"[\w,:>] ")
 
 
 def is_mention(tag: re.Match[str]) -> bool:
     """Whether the text speaks of a tag (in a sentence, in quotes or in a code block) and does not use it."""
     text, start, end = tag.string, tag.start(), tag.end()
     before, after = text[max(0, start - 2) : start], text[end : end + 3]
-    goes_on = bool(_SENTENCE_GOES_ON.match(after))
-    if before.endswith(_QUOTE_MARKS) and goes_on:
+    if before.endswith(_BEFORE_A_MENTION) and _SENTENCE_GOES_ON.match(after):
         return True
-    if before.endswith(" ") and goes_on:
+    if _SENTENCE_SO_FAR.fullmatch(before) and not after:
         return True
-    if _SENTENCE_SO_FAR.search(before) and not after:
-        return True
-    # A code block that is open here and closes further on. Reasoning may also end with one left open.
-    nearby = slice(max(0, start - 2000), start), slice(end, end + 2000)
-    return all(text[part].count("```") % 2 for part in nearby)
+    # A code block is open before the tag, and closes after it.
+    return text.count("```", max(0, start - 500), start) % 2 == text.count("```", end, end + 500) % 2 == 1
 
 
 def split_reasoning(content: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -108,8 +108,8 @@ def _columns(item: Item) -> dict[str, Any]:
     return {"label": item.label or None} | item.own_fields | ours
 
 
-def _as_score(returned: Any) -> Score:
-    score = returned if isinstance(returned, Score) else Score(returned)
+def _as_score(returned: object) -> Score:
+    score = returned if isinstance(returned, Score) else Score(cast(float, returned))
     if score is returned and score.value is None:
         return replace(score, reason=score.reason or "the grader gave no score")
     value: Any = score.value

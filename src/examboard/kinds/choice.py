@@ -6,6 +6,7 @@ from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
 
+from examboard.graders.rules.comparison import same_letter
 from examboard.graders.rules.grade import LETTER, RuleGrader
 from examboard.hashing import shuffled
 from examboard.kinds.base import Export
@@ -90,6 +91,9 @@ class Choice(ShortAnswer):
 
     def brief_schema(self, item: Item) -> Schema:
         return one_of(item.choices)
+
+    def same_answer(self, first: str, second: str) -> bool:
+        return same_letter(first, second)
 
     def label_from_person(self, item: Item, text: str, language: str) -> str:
         options = [wording(choice) for choice in item.choices]

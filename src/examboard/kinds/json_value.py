@@ -140,7 +140,7 @@ _FORM = Form(
     "that the question states. Replies are compared with yours exactly, so every value must have one right form: use "
     "numbers with their unit and rounding stated, booleans, a choice from an `enum`, or text copied from the "
     "question, and say how any array is ordered. The candidate is shown the question and the schema. Give the schema "
-    "as a JSON Schema in which every property is required and no other is allowed, with no `pattern` and nothing "
+    "as a JSON Schema in which every property is required and no other is allowed, with no `pattern`, no `const` and nothing "
     "that gives the answer away. Give the schema and the answer each as a string that holds JSON.",
     {"question": text(), "schema": text(), "reasoning": text(), "answer": text()},
     _with_schema,
@@ -179,10 +179,17 @@ class Json(Kind):
         return canonical(answer)
 
     def check(self, item: Item) -> Reason | None:
-        if schema_error(item.own_fields["schema"], item.label):
+        schema = item.own_fields["schema"]
+        if schema_error(schema, item.label):
             return Reason.BAD_LABEL
-        parts = _bracketed(item.question)
-        return Reason.LABEL_IN_QUESTION if item.label in map(canonical, parts) else super().check(item)
+        has_one_option = any(isinstance(options, list) and len(options) == 1 for options in _values_of("enum", schema))
+        if (
+            has_one_option
+            or list(_values_of("const", schema))
+            or item.label in map(canonical, _bracketed(item.question))
+        ):
+            return Reason.LABEL_IN_QUESTION
+        return super().check(item)
 
     def shown(self, item: Item) -> str:
         return f"{item.question}\n\nJSON Schema: {json.dumps(item.own_fields['schema'], ensure_ascii=False)}"

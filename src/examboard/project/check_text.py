@@ -16,7 +16,7 @@ from examboard.records import Item
 from examboard.settings.families import known_family
 from examboard.settings.model import Model
 from examboard.settings.schema import Settings
-from examboard.stats.power import paired_variance, smallest_gap
+from examboard.stats.power import minimum_detectable_effect, paired_variance
 from examboard.vocabulary import Role
 from examboard.writing.slots import form_counts
 
@@ -100,7 +100,7 @@ def reach(settings: Settings, evidence: Evidence, spent: float) -> str:
     def gap(size: int) -> str:
         # A generator's own bank says nothing about its corrected score.
         items = form_counts(size, generators, form_weights(settings)).total() * max(1, generators - 1)
-        points = math.ceil(100 * smallest_gap(variance, items, candidates))
+        points = math.ceil(100 * minimum_detectable_effect(variance, items, candidates))
         return f"a gap of about {points} points" if points < 100 else "no gap at all"
 
     lines = [f"At size {settings.size:,} the exam could detect {gap(settings.size)} (80% power, all pairs at 95%)."]

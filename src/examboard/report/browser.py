@@ -16,7 +16,7 @@ MOST_ITEMS = 5000
 _ROOM_FOR_REPLIES, _ROOM_FOR_ITEMS, _ROOM_FOR_IMAGES = 18_000_000, 8_000_000, 3_000_000
 _LONGEST_TEXT = 4000
 _PACKED_FROM = 2_000_000
-_TEXTS = ("question", "draft_question", "label", "draft_label", "passage", "quotation")
+_TEXTS = ("question", "draft_question", "label", "draft_label", "passage", "quotation", "spec")
 _FACTS = (
     *(
         "item_id",
@@ -34,7 +34,7 @@ _FACTS = (
 
 
 def browser_data(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
-    """`items`, or `packed`: the same as gzipped JSON in base64."""
+    """The data of the item browser: `items`, or `packed`, which is the same as gzipped JSON in base64."""
     everything, drawn = tables["labels/items"], set(tables["ensemble/benchmark"]["item_id"])
     items = everything.sort_values("item_id", key=lambda ids: ~ids.isin(drawn), kind="stable").head(MOST_ITEMS)
     answers, scores, votes = (
@@ -50,13 +50,13 @@ def browser_data(tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
     for item_id, model, vote in _rows(votes, "item_id", "model", "vote"):
         voted[item_id].append([model, vote])
     doubts = dict(_rows(tables["ensemble/item_analysis"], "item_id", "doubt"))
-    room = _room(pd.concat([items[name].dropna() for name in _TEXTS]), _ROOM_FOR_ITEMS)
+    room = _room(pd.concat([items[name].dropna() for name in _TEXTS if name in items]), _ROOM_FOR_ITEMS)
     fits = items["image"].str.startswith("data:").eq(True) & (
         items["image"].str.len().fillna(0).cumsum() <= _ROOM_FOR_IMAGES
     )
     shown = [
         {name: row[name] for name in _FACTS if row[name] is not None}
-        | {name: _cut(row[name], room) for name in _TEXTS if row[name]}
+        | {name: _cut(row[name], room) for name in _TEXTS if row.get(name)}
         | {"choices": [_cut(choice, room) for choice in row["choices"]], "image": row["image"]}
         | {
             "drawn": (key := row["item_id"]) in drawn,
@@ -79,7 +79,7 @@ def _rows(table: pd.DataFrame, *columns: str) -> "zip[tuple[Any, ...]]":
 
 
 def _room(texts: "pd.Series[str]", room: int) -> int:
-    """The longest that any may be, for all to fit."""
+    """The length to cut texts to, so that all of them fit in `room` characters."""
     lengths, longest = texts.str.len(), _LONGEST_TEXT
     while longest > 40 and lengths.clip(upper=longest).sum() > room:
         longest = longest * 4 // 5
@@ -87,5 +87,5 @@ def _room(texts: "pd.Series[str]", room: int) -> int:
 
 
 def _cut(text: str, room: int) -> str:
-    """An answer's end holds its conclusion."""
+    """Shorten a text in the middle, since an answer's end holds its conclusion."""
     return text if len(text) <= room else f"{text[: 2 * room // 3]} […] {text[-room // 3 :]}"

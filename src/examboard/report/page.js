@@ -58,29 +58,31 @@ const SHOW = {
   changed: (item) => item.label !== item.draft_label,
 };
 
-function life(item) {
-  const told = [`Item ${item.item_id}, on ${item.topic}, by ${item.generator}.`];
-  if (item.anchor_of) told.push(`An anchor from ${item.anchor_of}.`);
-  if (!item.not_reworded) told.push(`${item.paraphraser} reworded it from: ${item.draft_question}`);
-  if (item.votes.length) told.push(`Votes: ${item.votes.map(([model, vote]) => `${model} ${vote ?? "none"}`).join(", ")}.`);
+function lineage(item) {
+  const facts = [`Item ${item.item_id}, on ${item.topic}, by ${item.generator}.`];
+  if (item.anchor_of) facts.push(`An anchor from ${item.anchor_of}.`);
+  if (!item.not_reworded) facts.push(`${item.paraphraser} reworded it from: ${item.draft_question}`);
+  if (item.votes.length) facts.push(`Votes: ${item.votes.map(([model, vote]) => `${model} ${vote ?? "none"}`).join(", ")}.`);
   const who = item.calibration === "corrected" ? "A person" : item.adjudicator;
-  if (item.label !== item.draft_label) told.push(`${who} changed the label from ${item.draft_label}.`);
-  if (item.expression) told.push(`It comes from ${item.expression}.`);
-  if (item.doubt >= 0.2) told.push(`The answers give the label a ${Math.round(100 * item.doubt)}% chance of being wrong.`);
-  if (!item.drawn) told.push("It was not drawn into the benchmark.");
-  return told.join(" ");
+  if (item.label !== item.draft_label) facts.push(`${who} changed the label from ${item.draft_label}.`);
+  if (item.expression) facts.push(`It comes from ${item.expression}.`);
+  if (item.doubt >= 0.2) facts.push(`The answers give the label a ${Math.round(100 * item.doubt)}% chance of being wrong.`);
+  if (!item.drawn) facts.push("It was not drawn into the benchmark.");
+  return facts.join(" ");
 }
 
 function opened(item) {
   const mark = ([judge, status, score]) =>
     [status !== "graded" && status.replace("_", " "), score !== null && String(Math.round(100 * score)), judge && `from ${judge}`].filter(Boolean).join(" ");
+  const isJudged = item.answers.some(([, , marks]) => marks.some(([judge]) => judge));
   return [
     item.image && element("img", { src: item.image, alt: "The image that the question is about" }),
     item.choices.length && element("ol", { type: "A" }, ...item.choices.map((choice) => element("li", {}, choice))),
-    item.label && element("p", {}, element("strong", {}, item.kind === "open" ? "The author's answer: " : "Label: "), item.label),
+    item.spec && element("div", { className: "reply" }, item.spec),
+    item.label && element("p", {}, element("strong", {}, isJudged ? "The author's answer: " : "Label: "), item.label),
     item.document && element("p", { className: "faint" }, `From ${item.document}${item.page ? `, page ${item.page}` : ""}: “${item.quotation}”`),
     item.passage && element("blockquote", {}, item.passage),
-    element("p", { className: "faint" }, life(item)),
+    element("p", { className: "faint" }, lineage(item)),
     ...item.answers.map(([model, reply, marks]) =>
       element("div", { className: "answer" }, element("strong", {}, model), element("small", {}, marks.map(mark).join(", ")), element("div", { className: "reply" }, reply)),
     ),

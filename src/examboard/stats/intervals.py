@@ -10,7 +10,7 @@ from examboard.stats.estimates import SampleSize
 
 LEVEL = 0.95
 # With fewer clusters than this, their spread says too little to separate two models or to find a bias.
-FEWEST_CLUSTERS = 10
+MIN_CLUSTERS = 10
 # The rule of three: an outcome that n rows never showed may still occur 3 times in n.
 _RULE_OF_THREE = 3
 
@@ -64,6 +64,6 @@ def difference_intervals(
     width = scale[1] - scale[0]
     margin = student_t(critical, sample.effective) * np.sqrt(np.maximum(variance, 0))
     margin = np.maximum(margin, np.abs(difference) * _RULE_OF_THREE / (sample.rows + _RULE_OF_THREE))
-    margin = np.where(sample.clusters < FEWEST_CLUSTERS, np.inf, margin)
+    margin = np.where(sample.clusters < MIN_CLUSTERS, np.inf, margin)
     reach = np.maximum(width, np.abs(difference))
     return np.maximum(difference - margin, -reach), np.minimum(difference + margin, reach)

@@ -23,7 +23,7 @@ def paired_variance(scores: Array) -> float:
     return float((squares + _PRIOR_ITEMS * _USUAL_VARIANCE) / (items - 1 + _PRIOR_ITEMS))
 
 
-def smallest_gap(variance: float, items: int, models: int) -> float:
+def minimum_detectable_effect(variance: float, items: int, models: int) -> float:
     """The minimum detectable effect, (z_{a/2} + z_b) sqrt(var / n), with the level a shared among all pairs."""
     pairs = max(1, math.comb(models, 2))
     return float(ndtri(1 - _ALPHA / (2 * pairs)) + ndtri(POWER)) * math.sqrt(variance / max(1, items))

@@ -26,7 +26,7 @@ from examboard.graders.rules.phrases import (
     caseless,
 )
 from examboard.graders.rules.reading import (
-    LONGEST_ANSWER,
+    MAX_ANSWER_LENGTH,
     NO_ANSWER,
     Reading,
     closing_sentences,
@@ -93,7 +93,7 @@ class ChoiceReader:
         if not closing:
             return None
         lists_options = len(set(choice_prose.LISTED.findall(text[-_LIST_WINDOW:]))) > 1
-        above, _, last_line = text[-LONGEST_ANSWER:].rstrip().rpartition("\n")
+        above, _, last_line = text[-MAX_ANSWER_LENGTH:].rstrip().rpartition("\n")
         ends_in_list = lists_options and choice_prose.LISTED.match(last_line) and not _is_set_apart(above, last_line)
         if not ends_in_list and (reading := self.whole(plain(last_line))):
             return reading
@@ -122,7 +122,7 @@ class ChoiceReader:
         return by_letter or (choice_prose.text_pointed_to(sentence, self.options) if is_decisive else None)
 
     def _answer_first(self, text: str) -> Reading | None:
-        line = plain(text[:LONGEST_ANSWER].lstrip().partition("\n")[0])
+        line = plain(text[:MAX_ANSWER_LENGTH].lstrip().partition("\n")[0])
         mention = leading_letter(line)
         if mention and (mention.enclosed or _SET_OFF.match(mention.rest)):
             return None if choice_prose.REJECTED_AFTER.match(mention.rest.lstrip(_PUNCTUATION)) else self.opening(line)

@@ -5,6 +5,8 @@ import sys
 import unicodedata
 from functools import cache
 
+from examboard.gateway.reasoning import is_mention
+
 _THINKING = "think|thinking|thought|reasoning|reflection|scratchpad|seed:think"
 _THINKING_TAG = re.compile(
     rf"<(?P<slash>/?)(?:{_THINKING})>|[\[◁](?P<bracket>/?)think[\]▷]|<\|(?:begin|(?P<end>end))_of_thought\|>",
@@ -45,6 +47,8 @@ def without_reasoning(reply: str) -> str:
     start, thinking = 0, False
     for tag in _THINKING_TAG.finditer(reply):
         closes = bool(tag["slash"] or tag["bracket"] or tag["end"])
+        if not thinking and is_mention(tag):
+            continue
         if closes and not thinking:
             kept.clear()  # the chat template opened the block
         elif not thinking:

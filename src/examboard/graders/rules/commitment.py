@@ -7,10 +7,10 @@ from itertools import islice
 from examboard.graders.rules import phrases
 from examboard.graders.rules.cleaning import bold_parts, plain, without_markup
 from examboard.graders.rules.phrases import caseless
-from examboard.graders.rules.reading import LONGEST_ANSWER, NO_ANSWER, Reader, Reading, first_sentence, sentences
+from examboard.graders.rules.reading import MAX_ANSWER_LENGTH, NO_ANSWER, Reader, Reading, first_sentence, sentences
 from examboard.graders.rules.statements import Attribution, Form, Statement, find_statements
 
-_NEARBY = 3 * LONGEST_ANSWER
+_NEARBY = 3 * MAX_ANSWER_LENGTH
 _SHORT = 200
 _REPLACEMENT = caseless(
     r"\b(?:it's|it is|(?:it|that|this) (?:should|must) be|make that|go with|es ist|c'est)\b|应该是"
@@ -33,7 +33,7 @@ def committed_answer(reply: str, reader: Reader) -> Reading:
             return NO_ANSWER  # cut off: "19 may be the start of "195"
     text = _without_continuation(without_markup(reply).strip(), reader)
     statements = find_statements(text)
-    if not statements and len(text) <= LONGEST_ANSWER and (reading := reader.whole(plain(text))):
+    if not statements and len(text) <= MAX_ANSWER_LENGTH and (reading := reader.whole(plain(text))):
         return reading
     if reading := _last_stated(text, statements, reader):
         return reading
@@ -43,7 +43,7 @@ def committed_answer(reply: str, reader: Reader) -> Reading:
 
 
 def is_refusal(text: str) -> bool:
-    return bool(phrases.REFUSAL.search(text[:LONGEST_ANSWER].lower()))
+    return bool(phrases.REFUSAL.search(text[:MAX_ANSWER_LENGTH].lower()))
 
 
 def _without_continuation(text: str, reader: Reader) -> str:
@@ -133,7 +133,7 @@ def _around_quote(statement: Statement, text: str, reader: Reader) -> Reading | 
 
 def _unannounced(text: str, reader: Reader, bold: Sequence[str] = ()) -> Reading | None:
     """The answer that prose comes to without announcing it, unless it gives up or refuses."""
-    last = "".join(sentences(text[-LONGEST_ANSWER:])[-1:])
+    last = "".join(sentences(text[-MAX_ANSWER_LENGTH:])[-1:])
     if phrases.ABSTENTION.search(last.lower().rpartition(", but ")[2]) or is_refusal(text):
         return None
     replacement = _self_correction(text, reader) if len(text) < _SHORT else None

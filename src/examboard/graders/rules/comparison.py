@@ -7,7 +7,7 @@ from examboard.graders.rules.expressions import is_expression, is_list, same_exp
 from examboard.graders.rules.number_reader import NumberReader
 from examboard.graders.rules.number_words import with_digits
 from examboard.graders.rules.numerals import Quantity, same_quantity
-from examboard.graders.rules.reading import LONGEST_ANSWER
+from examboard.graders.rules.reading import MAX_ANSWER_LENGTH
 from examboard.graders.rules.text_reader import denies, restatements, same_words, truth_value
 
 _PLAIN_NUMBERS = NumberReader(language="en")
@@ -21,14 +21,14 @@ def same_letter(answer: str, label: str, numbers: NumberReader = _PLAIN_NUMBERS)
 
 def same_number(answer: str, label: str, numbers: NumberReader = _PLAIN_NUMBERS) -> bool | None:
     """Compare two numbers or formulas, both already in plain notation."""
-    if answer == label or max(len(answer), len(label)) > 2 * LONGEST_ANSWER:
+    if answer == label or max(len(answer), len(label)) > 2 * MAX_ANSWER_LENGTH:
         return answer == label
     return _same_mathematics(_unboxed(answer), _unboxed(label))
 
 
 def same_text(answer: str, label: str, numbers: NumberReader = _PLAIN_NUMBERS) -> bool | None:
     """Compare two short texts. `numbers` reads an answer that is a number."""
-    if answer == label or max(len(answer), len(label)) > 2 * LONGEST_ANSWER:
+    if answer == label or max(len(answer), len(label)) > 2 * MAX_ANSWER_LENGTH:
         return answer == label
     answer, label = _unboxed(answer), _unboxed(label)
     verdicts = [_same_text(form, label, numbers) for form in restatements(answer)]
@@ -39,13 +39,13 @@ def same_text(answer: str, label: str, numbers: NumberReader = _PLAIN_NUMBERS) -
 
 def is_mathematics(label: str) -> bool:
     """Whether a label is a bare number or a formula, whatever kind its item was given."""
-    label = _unboxed(label[: 2 * LONGEST_ANSWER])
+    label = _unboxed(label[: 2 * MAX_ANSWER_LENGTH])
     return bool(_BARE_NUMBER.fullmatch(label) or (_FORMULA.search(label) and _may_be_parsed(label)))
 
 
 def is_words(label: str) -> bool:
     """Whether a label has no number or formula in it, as a few of MATH's have not."""
-    label = _unboxed(label[: 2 * LONGEST_ANSWER])
+    label = _unboxed(label[: 2 * MAX_ANSWER_LENGTH])
     return not re.search(r"\d", label) and not is_expression(label) and _quantity(label) is None
 
 

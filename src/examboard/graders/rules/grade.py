@@ -12,7 +12,7 @@ from examboard.graders.rules.expressions import is_list
 from examboard.graders.rules.number_reader import NumberReader
 from examboard.graders.rules.numerals import convention_for
 from examboard.graders.rules.options import Options
-from examboard.graders.rules.reading import LONGEST_ANSWER, Reader
+from examboard.graders.rules.reading import MAX_ANSWER_LENGTH, Reader
 from examboard.graders.rules.text_reader import TextReader, same_words
 from examboard.records import Score, Transcript
 from examboard.vocabulary import Status
@@ -66,7 +66,7 @@ class RuleGrader(Grader):
 
 def read_number(text: str, language: str | None = None) -> str | None:
     """The canonical form (`1450`, `0.25`, `1/3`, `25%`) of a text that is one number and perhaps a unit."""
-    if len(text) > LONGEST_ANSWER:
+    if len(text) > MAX_ANSWER_LENGTH:
         return None
     number = _number_reader(text, language).quantity(plain(text))
     return str(number) if number else None

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from examboard.graders.rules.phrases import FILLER, caseless
 
-LONGEST_ANSWER = 600
+MAX_ANSWER_LENGTH = 600
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ def first_sentence(text: str) -> str:
 
 def closing_sentences(text: str) -> list[str]:
     """The sentences near the end, without the pleasantries that models sign off with."""
-    tail = sentences(text[-3 * LONGEST_ANSWER :])
-    whole_ones = tail[1:] if len(text) > 3 * LONGEST_ANSWER else tail
-    return [part for part in whole_ones if len(part) <= LONGEST_ANSWER and not _SIGN_OFF.match(part)]
+    tail = sentences(text[-3 * MAX_ANSWER_LENGTH :])
+    whole_ones = tail[1:] if len(text) > 3 * MAX_ANSWER_LENGTH else tail
+    return [part for part in whole_ones if len(part) <= MAX_ANSWER_LENGTH and not _SIGN_OFF.match(part)]
 
 
 def without_filler(text: str) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 
 from examboard.graders.rules.phrases import AND, ANSWER, IS, OPTION, OR, PERHAPS, QUALIFIER, THEREFORE, caseless
-from examboard.graders.rules.reading import LONGEST_ANSWER
+from examboard.graders.rules.reading import MAX_ANSWER_LENGTH
 
 MAX_STATEMENTS = 40  # of each form, counted from the end
 
@@ -52,7 +52,7 @@ _ENDORSED = re.compile(
     r"\b(?:correct|right|best|final|closest|appropriate|accurate|likely|my|richtige|bonne)(?: answer)? $"
 )
 _GSM8K_FIELD = re.compile(r"#### (?=[-$\d][^a-z\n]{0,40}(?:\n|\Z))|(?:\A|\n) ?(?:ans|a):(?=[^\n]{1,60}\s*\Z)")
-_TAG = re.compile(rf"<(answer|final_answer|final|solution)>([^\0]{{0,{LONGEST_ANSWER}}}?)</\1>")
+_TAG = re.compile(rf"<(answer|final_answer|final|solution)>([^\0]{{0,{MAX_ANSWER_LENGTH}}}?)</\1>")
 _BOX = re.compile(r"\\(?:boxed|fbox|framebox)\b ?")
 _BRACE = re.compile(r"\\.|[{}]")
 _BETWEEN_BOXES = caseless(rf"(?:[\s$,;(]|{PERHAPS}|\\[()\[\], ]|\\q?quad|\\text|[{{}}]|{OR}|{AND}|\b[a-z] ?=){{1,30}}")
@@ -136,7 +136,7 @@ def _attribution(lead: str) -> Attribution:
 
 
 def _rest_of_line(text: str, start: int, form: Form, attribution: Attribution) -> Statement:
-    line = _LINE.match(text, start, start + LONGEST_ANSWER + 60)
+    line = _LINE.match(text, start, start + MAX_ANSWER_LENGTH + 60)
     assert line is not None  # the pattern matches the empty string
     stated = re.sub(r"(?<=\d)!+(?= [A-Z]|$)", ".", line[1])  # an exclamation; a factorial would be in LaTeX
     return Statement(line.start(1), line.end(), stated, form, attribution)
@@ -180,7 +180,7 @@ def _braced(text: str, start: int) -> tuple[str, int] | None:
         word = re.match(r"[^\s$]+", text[start : start + 40])
         return (word[0], start + word.end()) if word else None
     depth = 0
-    for brace in _BRACE.finditer(text, start, start + LONGEST_ANSWER):
+    for brace in _BRACE.finditer(text, start, start + MAX_ANSWER_LENGTH):
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if depth == 0:
             return text[start + 1 : brace.start()], brace.end()
@@ -201,7 +201,7 @@ def _boxed(text: str, lowered: str) -> list[Statement]:
             content = " ".join((before[0].rstrip("$(\\"), content))
         if (after := _AFTER_BOX.match(text, end)) and "\\boxed" not in after[0]:
             content += after[0].replace("$", " ")
-        boxes.append(Statement(box.end(), end, content[:LONGEST_ANSWER].strip(), Form.FIELD, attribution))
+        boxes.append(Statement(box.end(), end, content[:MAX_ANSWER_LENGTH].strip(), Form.FIELD, attribution))
     return boxes
 
 
@@ -210,7 +210,7 @@ def _in_json(text: str, lowered: str) -> list[Statement]:
     for keys in (_JSON_KEY, _JSON_OTHER_KEY) if "{" in text else (_JSON_KEY,):
         found = []
         for key in _last(keys.finditer(text)):
-            if value := _JSON_VALUE.match(text, key.end(), key.end() + 4 * LONGEST_ANSWER):
+            if value := _JSON_VALUE.match(text, key.end(), key.end() + 4 * MAX_ANSWER_LENGTH):
                 opening = lowered.rfind("{", max(0, key.start() - 20), key.start() + 1)
                 attribution = _attribution(_sentence_before(lowered, opening)) if opening > 0 else Attribution.OWN
                 found.append(Statement(value.start(), value.end(), _decoded(value), Form.JSON, attribution))

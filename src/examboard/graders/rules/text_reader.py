@@ -8,7 +8,7 @@ from examboard.graders.rules import phrases
 from examboard.graders.rules.cleaning import plain
 from examboard.graders.rules.phrases import caseless
 from examboard.graders.rules.reading import (
-    LONGEST_ANSWER,
+    MAX_ANSWER_LENGTH,
     NO_ANSWER,
     Reading,
     closing_sentences,
@@ -74,7 +74,7 @@ class TextReader:
             if sentence and not phrases.NEGATION.search(sentence) and not _HEDGE.search(sentence):
                 return self._short(plain(emphasised[0]))
         ends_on_a_line_of_its_own = text.endswith(f"\n{parts[-1]}") and len(parts[-1].split()) <= 3
-        answers_last = phrases.CONCLUDES.match(parts[-1]) or _WORKING.match(parts[0]) or len(text) > LONGEST_ANSWER
+        answers_last = phrases.CONCLUDES.match(parts[-1]) or _WORKING.match(parts[0]) or len(text) > MAX_ANSWER_LENGTH
         return self._short(plain(parts[-1] if answers_last or ends_on_a_line_of_its_own else parts[0]))
 
     def _short(self, text: str) -> Reading | None:

@@ -6,6 +6,6 @@ and the winner is adopted only if it beats them on ratings that had no part in c
 """
 
 from examboard.graders.judges.autocalibrate.calibration import DRAFTS, Outcome, calibrate_rubric
-from examboard.graders.judges.autocalibrate.gold import Rated, Unusable, gold_set
+from examboard.graders.judges.autocalibrate.gold import Rated, UnusableRatings, gold_set
 
-__all__ = ["DRAFTS", "Outcome", "Rated", "Unusable", "calibrate_rubric", "gold_set"]
+__all__ = ["DRAFTS", "Outcome", "Rated", "UnusableRatings", "calibrate_rubric", "gold_set"]

@@ -9,8 +9,7 @@ import numpy as np
 from examboard.gateway.calls import Request
 from examboard.gateway.gateway import Gateway
 from examboard.graders.judges.autocalibrate.criteria import drafting_request, revising_request
-from examboard.graders.judges.autocalibrate.evaluator import Evaluator
-from examboard.graders.judges.autocalibrate.gold import Gold, Rated, stratified_order
+from examboard.graders.judges.autocalibrate.gold import Rated, RatingSplits, stratified_order
 from examboard.graders.judges.autocalibrate.halving import (
     best_first,
     mean_error,
@@ -18,6 +17,7 @@ from examboard.graders.judges.autocalibrate.halving import (
     ratings_of,
     successive_halving,
 )
+from examboard.graders.judges.autocalibrate.scorer import CriteriaScorer
 from examboard.graders.judges.rubric import Aspect, rubric_for
 from examboard.hashing import shuffled
 from examboard.stats.arrays import Mask
@@ -66,7 +66,13 @@ class Outcome:
 
 
 def calibrate_rubric(
-    gateway: Gateway, judge: str, rubric: Sequence[Aspect], gold: Mapping[str, Gold], *, drafts: int, brief: bool
+    gateway: Gateway,
+    judge: str,
+    rubric: Sequence[Aspect],
+    gold: Mapping[str, RatingSplits],
+    *,
+    drafts: int,
+    brief: bool,
 ) -> tuple[list[Aspect], list[Outcome]]:
     """Calibrate each aspect in `gold`. Returns the judge's own versions of those that improved, and every outcome.
 
@@ -76,50 +82,50 @@ def calibrate_rubric(
     improved, outcomes = [], []
     for position, aspect in enumerate(current):
         if aspect.aspect in gold:
-            evaluator = Evaluator(gateway, judge, tuple(current), aspect, brief=brief)
-            outcome = _calibrate(evaluator, gold[aspect.aspect], drafts)
-            outcomes.append(replace(outcome, ratings=len(gold[aspect.aspect]), calls=evaluator.calls))
+            scorer = CriteriaScorer(gateway, judge, tuple(current), aspect, brief=brief)
+            outcome = _calibrate(scorer, gold[aspect.aspect], drafts)
+            outcomes.append(replace(outcome, ratings=len(gold[aspect.aspect]), calls=scorer.calls))
             if outcome.adopted:
                 current[position] = replace(aspect, criteria=outcome.criteria, judge=judge)
                 improved.append(current[position])
     return improved, outcomes
 
 
-def _calibrate(evaluator: Evaluator, gold: Gold, count: int) -> Outcome:
+def _calibrate(scorer: CriteriaScorer, gold: RatingSplits, count: int) -> Outcome:
     """Search for better criteria for one aspect, starting from `count` drafts."""
-    start = evaluator.aspect.criteria
-    kept = Outcome(evaluator.judge, evaluator.aspect.aspect, start, "no draft did better in selection")
+    start = scorer.aspect.criteria
+    kept = Outcome(scorer.judge, scorer.aspect.aspect, start, "no draft did better in selection")
     # First, so that a judge that cannot grade is found before much is paid for.
-    (baseline,) = evaluator.grade("starting criteria", [start], gold.selection)
+    (baseline,) = scorer.grade("starting criteria", [start], gold.selection)
     if np.isnan(baseline).all():
-        lost = "could not be read" if evaluator.statuses[Status.UNREADABLE] else "failed"
+        lost = "could not be read" if scorer.statuses[Status.UNREADABLE] else "failed"
         return replace(kept, reason=f"all {len(baseline):,} of its grades {lost}", graded=False)
-    written = evaluator.write("drafting", list(_drafting(evaluator, gold, count)))
+    written = scorer.write("drafting", list(_drafting(scorer, gold, count)))
     drafts = [each for each in written if each != start]
     if not drafts:
-        return _tested(evaluator, gold.test, replace(kept, reason="the judge wrote no criteria that could be read"))
-    survivors = successive_halving(evaluator, "filtering", drafts, gold.selection, _SURVIVORS)
-    requests = _revising(evaluator, gold, survivors, math.ceil(count / _DRAFTS_PER_REVISION))
-    written = evaluator.write("refining", list(requests))
+        return _tested(scorer, gold.test, replace(kept, reason="the judge wrote no criteria that could be read"))
+    survivors = successive_halving(scorer, "filtering", drafts, gold.selection, _SURVIVORS)
+    requests = _revising(scorer, gold, survivors, math.ceil(count / _DRAFTS_PER_REVISION))
+    written = scorer.write("refining", list(requests))
     revisions = [each for each in written if each not in (start, *drafts)]
-    finalists = [*survivors, *successive_halving(evaluator, "filtering revisions", revisions, gold.selection, 1)]
-    best = best_first(evaluator, "selecting", finalists, gold.selection)[0]
+    finalists = [*survivors, *successive_halving(scorer, "filtering revisions", revisions, gold.selection, 1)]
+    best = best_first(scorer, "selecting", finalists, gold.selection)[0]
     ratings = ratings_of(gold.selection)
-    wins = objective(evaluator.grade("selecting", [best], gold.selection)[0], ratings) > objective(baseline, ratings)
+    wins = objective(scorer.grade("selecting", [best], gold.selection)[0], ratings) > objective(baseline, ratings)
     selected = replace(kept, challenger=best if wins else None, drafts=len(drafts) + len(revisions))
-    return _tested(evaluator, gold.test, selected)
+    return _tested(scorer, gold.test, selected)
 
 
-def _drafting(evaluator: Evaluator, gold: Gold, count: int) -> Iterator[Request]:
+def _drafting(scorer: CriteriaScorer, gold: RatingSplits, count: int) -> Iterator[Request]:
     for number in range(count):
         sample = stratified_order(gold.drafting, "draft", number)[: _EXAMPLES_SHOWN[number % len(_EXAMPLES_SHOWN)]]
-        yield drafting_request(evaluator.aspect, shuffled(sample, "shown", number), number, brief=evaluator.brief)
+        yield drafting_request(scorer.aspect, shuffled(sample, "shown", number), number, brief=scorer.brief)
 
 
-def _revising(evaluator: Evaluator, gold: Gold, survivors: Sequence[str], count: int) -> Iterator[Request]:
+def _revising(scorer: CriteriaScorer, gold: RatingSplits, survivors: Sequence[str], count: int) -> Iterator[Request]:
     """Requests to revise each survivor on its misses in the drafting split, which has no part in selection."""
-    aspect, examples = evaluator.aspect, stratified_order(gold.drafting, "misses")[:_MAX_SEARCHED_FOR_MISSES]
-    for draft, grades in zip(survivors, evaluator.grade("finding misses", survivors, examples), strict=True):
+    aspect, examples = scorer.aspect, stratified_order(gold.drafting, "misses")[:_MAX_SEARCHED_FOR_MISSES]
+    for draft, grades in zip(survivors, scorer.grade("finding misses", survivors, examples), strict=True):
         errors = np.nan_to_num(np.abs(grades - ratings_of(examples))) / (aspect.high - aspect.low)
         misses = [(examples[at], float(grades[at])) for at in np.argsort(-errors, kind="stable") if errors[at] >= _MISS]
         for number in range(count if misses else 0):
@@ -127,12 +133,12 @@ def _revising(evaluator: Evaluator, gold: Gold, survivors: Sequence[str], count:
             # The worst first, and the next worst for the next revision of the same size.
             first = number // len(_MISSES_SHOWN) * size % len(misses)
             shown = (misses[first:] + misses[:first])[:size]
-            yield revising_request(replace(aspect, criteria=draft), shown, number, brief=evaluator.brief)
+            yield revising_request(replace(aspect, criteria=draft), shown, number, brief=scorer.brief)
 
 
-def _tested(evaluator: Evaluator, test: Sequence[Rated], outcome: Outcome) -> Outcome:
+def _tested(scorer: CriteriaScorer, test: Sequence[Rated], outcome: Outcome) -> Outcome:
     """Compare the challenger with the starting criteria on the test split, and adopt it if it is clearly better."""
-    grades = evaluator.grade("testing", list(filter(None, [outcome.criteria, outcome.challenger])), test)
+    grades = scorer.grade("testing", list(filter(None, [outcome.criteria, outcome.challenger])), test)
     both: Mask = np.asarray(~np.isnan(grades).any(axis=0))
     old, new, ratings = grades[0, both], grades[-1, both], ratings_of(test)[both]
     outcome = replace(outcome, n=len(ratings), before=spearman(old, ratings), error_before=mean_error(old, ratings))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from examboard.errors import InputError
-from examboard.graders.judges.autocalibrate.gold import Gold, Rated, Unusable, gold_set
+from examboard.graders.judges.autocalibrate.gold import Rated, RatingSplits, UnusableRatings, gold_set
 from examboard.graders.judges.rubric import DEFAULT_RUBRIC, OVERALL, Aspect
 from examboard.progress import note, plural
 from examboard.readers.layout import quoted
@@ -20,7 +20,7 @@ _WIDEST_SCALE = 1000
 
 def aspects_to_calibrate(
     ratings: pd.DataFrame, path: Path, wanted: Sequence[str], scale: str | None
-) -> list[tuple[Aspect, Gold]]:
+) -> list[tuple[Aspect, RatingSplits]]:
     """Each usable aspect with its gold set. An unusable one is skipped, or is an error if it was asked for."""
     rated = aspects(ratings)
     names = list(dict.fromkeys(map(aspect_name, wanted))) or rated
@@ -32,7 +32,7 @@ def aspects_to_calibrate(
         try:
             gold = gold_set(Rated(*row) for row in rows.itertuples(index=False))
             usable.append((_starting_aspect(name, *_scale(rows["rating"], scale, path)), gold))
-        except Unusable as problem:
+        except UnusableRatings as problem:
             problems.append(f"{path}, {name}: {problem}")
     if problems and (wanted or not usable):
         raise InputError("\n".join(problems))
@@ -67,7 +67,7 @@ def _scale(ratings: "pd.Series[float]", given: str | None, path: Path) -> tuple[
         # Few scales start at 2, but many a sample has no 1.
         low = min(low, 1)
         if max(-low, high) > _WIDEST_SCALE:
-            raise Unusable(f"it runs from {low:,} to {high:,}, which is no scale of ratings. Rescale it.")
+            raise UnusableRatings(f"it runs from {low:,} to {high:,}, which is no scale of ratings. Rescale it.")
         return low, high
     ends = _SCALE.fullmatch(given)
     if not ends or not -_WIDEST_SCALE <= int(ends[1]) < int(ends[2]) <= _WIDEST_SCALE:

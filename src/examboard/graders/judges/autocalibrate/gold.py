@@ -24,12 +24,12 @@ class Rated:
     rating: float
 
 
-class Unusable(Exception):
+class UnusableRatings(Exception):
     """Why these ratings cannot calibrate anything, and the remedy."""
 
 
 @dataclass(frozen=True)
-class Gold:
+class RatingSplits:
     """The ratings, split for drafting criteria, selecting among them, and testing the winner."""
 
     drafting: list[Rated]
@@ -40,15 +40,17 @@ class Gold:
         return len(self.drafting) + len(self.selection) + len(self.test)
 
 
-def gold_set(ratings: Iterable[Rated]) -> Gold:
+def gold_set(ratings: Iterable[Rated]) -> RatingSplits:
     """Split the groups 30%, 40% and 30%, by hash so that the order of the rows does not matter."""
     by_group: dict[str, list[Rated]] = defaultdict(list)
     for each in _deduplicated(ratings):
         by_group[each.group].append(each)
     if len({each.rating for group in by_group.values() for each in group}) == 1:
-        raise Unusable("every rating is the same, so there is no standard to learn. Rate better and worse answers.")
+        raise UnusableRatings(
+            "every rating is the same, so there is no standard to learn. Rate better and worse answers."
+        )
     if len(by_group) < 3:
-        raise Unusable(
+        raise UnusableRatings(
             f"the ratings cover {plural(len(by_group), 'question')}, and drafting, selection and the test each "
             "need their own. Rate answers to more questions."
         )
@@ -60,7 +62,7 @@ def gold_set(ratings: Iterable[Rated]) -> Gold:
             count += len(by_group[name])
     outer = round(_OUTER_SHARE * len(groups))
     parts = groups[:outer], groups[outer:-outer], groups[-outer:]
-    return Gold(*([each for group in part for each in group] for part in parts))
+    return RatingSplits(*([each for group in part for each in group] for part in parts))
 
 
 def _deduplicated(ratings: Iterable[Rated]) -> list[Rated]:

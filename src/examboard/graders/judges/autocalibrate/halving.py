@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from examboard.graders.judges.autocalibrate.evaluator import Evaluator
 from examboard.graders.judges.autocalibrate.gold import Rated, stratified_order
+from examboard.graders.judges.autocalibrate.scorer import CriteriaScorer
 from examboard.stats.arrays import Array
 from examboard.stats.correlation import spearman
 
@@ -17,21 +17,21 @@ _KEPT_SHARE = 1 / 3
 
 
 def successive_halving(
-    evaluator: Evaluator, step: str, drafts: Sequence[str], examples: Sequence[Rated], keep: int
+    scorer: CriteriaScorer, step: str, drafts: Sequence[str], examples: Sequence[Rated], keep: int
 ) -> list[str]:
     """The best `keep` drafts. The first rounds' examples span the scale, where a few of them say most."""
     order = stratified_order(examples, "race")
     left, seen = list(drafts), max(_MIN_EXAMPLES, int(_FIRST_SHARE * len(order)))
     while len(left) > keep:
         kept = keep if seen >= len(order) else max(keep, math.ceil(_KEPT_SHARE * len(left)))
-        left = best_first(evaluator, step, left, order[:seen])[:kept]
+        left = best_first(scorer, step, left, order[:seen])[:kept]
         seen *= 2
     return left
 
 
-def best_first(evaluator: Evaluator, step: str, drafts: Sequence[str], examples: Sequence[Rated]) -> list[str]:
+def best_first(scorer: CriteriaScorer, step: str, drafts: Sequence[str], examples: Sequence[Rated]) -> list[str]:
     """Sort drafts by the objective, then by the smaller error, then by the shorter text."""
-    ratings, grades = ratings_of(examples), evaluator.grade(step, drafts, examples)
+    ratings, grades = ratings_of(examples), scorer.grade(step, drafts, examples)
     sort_key = {
         draft: (-objective(given, ratings), np.nan_to_num(mean_error(given, ratings), nan=math.inf), len(draft), draft)
         for draft, given in zip(drafts, grades, strict=True)

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 
 from examboard.graders.judges.autocalibrate.calibration import Outcome
-from examboard.graders.judges.autocalibrate.gold import ADVISED_RATINGS, MAX_RATINGS, Gold
+from examboard.graders.judges.autocalibrate.gold import ADVISED_RATINGS, MAX_RATINGS, RatingSplits
 from examboard.graders.judges.rubric import Aspect
 from examboard.progress import plural
 
 
-def plan(aspect: Aspect, gold: Gold) -> Iterator[str]:
+def plan(aspect: Aspect, gold: RatingSplits) -> Iterator[str]:
     """Lines that say how an aspect's ratings are split, with a warning if they are few."""
     yield (
         f"{aspect.aspect}, from {aspect.low} to {aspect.high}: {len(gold.drafting):,} rated answers for drafting, "

@@ -19,7 +19,7 @@ from examboard.stats.arrays import Array
 from examboard.vocabulary import Status
 
 
-class Evaluator:
+class CriteriaScorer:
     """Makes calibration's calls. It grades under the whole rubric, so criteria are measured as they are used."""
 
     def __init__(self, gateway: Gateway, judge: str, rubric: Sequence[Aspect], aspect: Aspect, *, brief: bool) -> None:
