@@ -92,6 +92,14 @@ def test_a_code_page_is_recognised_and_named(tmp_path, encoding, question):
     assert f"read as {encoding}" in outcome.err
 
 
+@pytest.mark.parametrize(
+    ("encoding", "question"), [("cp1252", "Wie groß ist die Fläche?"), ("cp1251", "Какой город является столицей?")]
+)
+def test_one_late_line_decides_the_code_page(tmp_path, encoding, question):
+    text = "id,question\n" + "".join(f"{n},What is the answer?\n" for n in range(10_000)) + f"ID3,{question}\n"
+    assert examboard("export", save(tmp_path, text.encode(encoding))).column("question")[-1] == question
+
+
 def test_a_workbook_gives_what_its_cells_show(tmp_path):
     def add_formatted(book, sheet):
         sheet.write(4, 1, 0.25, book.add_format({"num_format": 9}))

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from examboard.errors import InputError
-from examboard.readers.encoding import find_encoding, open_text
-from examboard.readers.source import Source
+from examboard.readers.encoding import read_text
 
 LARGEST_DOCUMENT, LARGEST_UNPACKED = 200 * 10**6, 2 * 10**9
 
@@ -88,9 +87,7 @@ def _markdown(html: str | bytes) -> str:
 
 def _text(path: Path) -> Pages:
     try:
-        source = Source(path)
-        with open_text(source, find_encoding(source)) as text:
-            return [(None, text.read())]
+        return [(None, read_text(path))]
     except InputError:
         raise Unreadable("it is not text in any encoding that we know") from None
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from examboard.errors import InputError
 from examboard.gateway.calls import Request
-from examboard.readers.encoding import find_encoding, open_text
-from examboard.readers.source import Source
+from examboard.readers.encoding import read_text
 from examboard.settings.paths import files_at
 
 DEFAULT = "{{default}}"
@@ -31,9 +30,7 @@ def read_overrides(folder: Path) -> dict[str, str]:
                 f"Did you mean {close[0]}.txt?" if close else f"Name it NAME.txt, after one of: {', '.join(PURPOSES)}."
             )
             raise InputError(f"{path} is named after no prompt. {remedy}")
-        source = Source(path)
-        with open_text(source, find_encoding(source)) as text:
-            prompts[path.stem] = text.read().replace("\r\n", "\n").strip()
+        prompts[path.stem] = read_text(path).strip()
     return prompts
 
 

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from examboard.readers.encoding import find_encoding, open_text
+from examboard.readers.encoding import read_text
 from examboard.readers.source import Source
 from examboard.settings.judging import OwnAspect
 from examboard.settings.section import Section, Text
@@ -31,9 +31,8 @@ def read_criteria(path: Path) -> list[dict[str, Any]]:
     """Rows of `aspect, low, high, criteria, judge`. A row without a judge is for every judge."""
     source = Source(path)
     try:
-        with open_text(source, find_encoding(source)) as text:
-            # Every value as typed, so that a judge called 4.10 keeps its name.
-            given = YAML(typ="base", pure=True).load(text)
+        # Every value is read as text, so that a judge called 4.10 keeps its name.
+        given = YAML(typ="base", pure=True).load(read_text(path))
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
