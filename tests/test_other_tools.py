@@ -7,6 +7,7 @@ from contextlib import chdir
 import pandas as pd
 import pytest
 
+from examboard.readers import logs
 from stats.tables import as_json
 from support.project import examboard
 
@@ -67,6 +68,13 @@ def test_inspect_logs_with_epochs_and_errors(tmp_path, capsys):
     (tmp_path / "a.eval").write_bytes((tmp_path / "a.eval").read_bytes()[:200])
     assert examboard("rank", tmp_path) == 2
     assert "a.eval is not a whole log" in capsys.readouterr().err
+
+
+def test_an_inspect_log_compressed_with_zstandard(tmp_path):
+    with logs.zipfile.ZipFile(tmp_path / "a.eval", "w", logs.zipfile.ZIP_ZSTANDARD) as log:
+        log.writestr("header.json", json.dumps({"eval": {"task": "t", "model": "a"}}))
+        log.writestr("samples/1.json", json.dumps({"id": 1, "scores": {"match": {"value": "C"}}}))
+    assert logs.read_logs(tmp_path / "a.eval").frame["score"].tolist() == [1]
 
 
 def test_harness_samples_count_each_item_once_whatever_its_filters(tmp_path):

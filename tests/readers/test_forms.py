@@ -168,7 +168,7 @@ def test_the_fast_and_the_careful_csv_readers_agree(tmp_path, body):
         return [table.text(name).to_dict() for name in "xyz"], table.source.notes
 
     fast = read()
-    with mock.patch("examboard.readers.delimited.read_bulk", return_value=None):
+    with mock.patch("examboard.readers.delimited.parse_csv", return_value=None):
         assert read() == fast
     if not isinstance(fast, str):
         rows = csv.reader(io.StringIO(body, newline=None), skipinitialspace=True)

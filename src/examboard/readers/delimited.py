@@ -1,168 +1,154 @@
-"""CSV, TSV and their relatives."""
+"""Read CSV, TSV and other delimited text.
 
-import codecs
+Arrow parses a well-formed file. Any other goes through the `csv` module, which is over ten times slower, but
+copes with spaces before quotes and rows of any width, and can say in which row a quote is not closed.
+"""
+
 import csv
 import re
+from _csv import Reader
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import islice
+from typing import IO
 
 import pandas as pd
 
 from examboard.errors import InputError
 from examboard.readers import limits
-from examboard.readers.bulk_csv import read_bulk
-from examboard.readers.cells import FORMULA_START
-from examboard.readers.columns import may_hold, to_arrow
+from examboard.readers.arrow_csv import parse_csv
 from examboard.readers.encoding import UTF8, open_text
 from examboard.readers.grid import frame_from_rows
 from examboard.readers.header import HEAD_ROWS, Header, accept_header, filled_width, find_header, is_blank
 from examboard.readers.layout import Layout
 from examboard.readers.source import Source
 
-# The unit separator stands for none at all: a list with one value on each line.
+# The ASCII unit separator stands for no separator: a list with one value on each line.
 _NO_SEPARATOR = "\x1f"
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", _NO_SEPARATOR: "one column"}
-_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _CODE_FENCE = re.compile(r"```\w*\s*")
-
-
-@dataclass(frozen=True)
-class _Dialect:
-    separator: str
-    quoted: bool = True
-
-    def reader(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
-        return csv.reader(
-            lines,
-            delimiter=self.separator,
-            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
-            skipinitialspace=True,
-            strict=strict,
-        )
+_UNCLOSED_QUOTE = (
+    "a quote is not closed, or text follows it. "
+    'Check that the file is complete, and write a quote inside a quoted cell twice ("").'
+)
 
 
 def read_delimited(source: Source, encoding: str, lines: int, layout: Layout) -> pd.DataFrame:
+    """Return the cells below the header as text, indexed by row number. The file has `lines` lines."""
     # The setting is global, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_BYTES + 1))
-    dialect, head, header = _find_dialect(source, encoding, layout)
-    source.separator = dialect.separator
-    source.form[:0] = ["text", _SEPARATORS[dialect.separator]]
+    separator, head, header = _find_separator(source, encoding, layout)
+    source.separator = separator
+    source.form[:0] = ["text", _SEPARATORS[separator]]
     if not head and len(source.head(8)) == 8:
         raise source.error(limits.LONG_CELL, 1)
     accept_header(header, head, layout, source)
+    body = _Body(source, encoding, separator, header, layout)
     if lines - header.rows_above > layout.max_rows + 1:
-        _refuse_excess_rows(source, encoding, dialect, header, layout)
-    frame = _read_regular(source, encoding, dialect, header)
-    if frame is None:
-        frame = _read_irregular(source, encoding, dialect, header, layout)
-    # Only files that may be our own: elsewhere a cell such as '-ing' means its apostrophe.
-    return _restore_formula_text(frame) if "item_id" in header.names else frame
+        body.refuse_too_many_rows()
+    frame = body.parse_with_arrow()
+    return body.parse_with_csv() if frame is None else frame
 
 
-def _find_dialect(source: Source, encoding: str, layout: Layout) -> tuple[_Dialect, list[list[str]], Header]:
-    """The separator that reveals the best header, and then the most rows as wide as that header."""
+def _rows(lines: Iterable[str], separator: str, *, strict: bool = False, quotes: bool = True) -> Reader:
+    quote = '"' if quotes else None
+    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict)
+
+
+def _find_separator(source: Source, encoding: str, layout: Layout) -> tuple[str, list[list[str]], Header]:
+    """Pick the separator that gives the best header, then the most rows of that width. Also return the first rows."""
     trials = []
     for separator in _SEPARATORS:
-        dialect = _Dialect(separator)
         head: list[list[str]] = []
-        # A cell that is too long ends the sample. Reading proper names its row.
+        # A cell that is too long ends the sample. Its row is reported when the whole file is parsed.
         with open_text(source, encoding) as text, suppress(csv.Error):
-            head.extend(islice(dialect.reader(text, strict=False), HEAD_ROWS))
+            head.extend(islice(_rows(text, separator), HEAD_ROWS))
         header = find_header(head, layout)
         width = len(header.names)
-        even = sum(len(row) == width for row in head[header.rows_above :])
-        trials.append(((header.fit, width > 1, even), dialect, head, header))
+        full_rows = sum(len(row) == width for row in head[header.rows_above :])
+        trials.append(((header.fit, width > 1, full_rows), separator, head, header))
     return max(trials, key=lambda trial: trial[0])[1:]
 
 
-def _refuse_excess_rows(source: Source, encoding: str, dialect: _Dialect, header: Header, layout: Layout) -> None:
-    """Count without keeping: many lines may still be few rows, when cells hold line breaks."""
-    with open_text(source, encoding) as text:
-        filled = filter(any, islice(dialect.reader(text, strict=False), header.rows_above, None))
-        try:
-            excess = next(islice(filled, layout.max_rows, None), None)
-        except csv.Error:
-            return  # Reading proper names the row.
-    if excess:
-        raise source.error(limits.too_many_rows(layout.max_rows))
+@dataclass(frozen=True)
+class _Body:
+    """The part of a delimited file that is below its header."""
 
+    source: Source
+    encoding: str
+    separator: str
+    header: Header
+    layout: Layout
 
-def _read_regular(source: Source, encoding: str, dialect: _Dialect, header: Header) -> pd.DataFrame | None:
-    data = source.view() if encoding == UTF8 else source.read().decode(encoding).encode()
-    start = len(codecs.BOM_UTF8) if data[:3] == codecs.BOM_UTF8 else 0
-    lines = _LINE.finditer(data, start)
-    list(islice(dialect.reader((line[0].decode() for line in lines), strict=False), header.rows_above))
-    body = next(lines, None)
-    width = len(header.names)
-    if body is None or (bulk := read_bulk(data, body.start(), dialect.separator, width)) is None:
-        return None
-    frame, odd = bulk
-    if any(len(row) > width for row in odd.values()):
-        return None
-    short = {at: row for at, row in odd.items() if not _is_filler(row)}
-    if short:
-        padded = [row + [""] * (width - len(row)) for row in short.values()]
-        frame = pd.concat([frame, pd.DataFrame(padded, list(short), frame.columns, dtype="str")])
-        frame = frame if frame.index.is_monotonic_increasing else frame.sort_index()
-    first = header.rows_above + 1
-    _note_short_rows([first + at for at, row in short.items() if len(row) < filled_width(header.names)], source)
-    frame.index += first
-    return frame.set_axis(header.names, axis="columns")
+    @contextmanager
+    def _open(self) -> Iterator[IO[str]]:
+        with open_text(self.source, self.encoding) as text:
+            list(islice(_rows(text, self.separator), self.header.rows_above))
+            yield text
 
+    def refuse_too_many_rows(self) -> None:
+        """Count the rows without keeping them. Many lines may be few rows, when cells hold line breaks."""
+        with self._open() as text, suppress(csv.Error):
+            filled = filter(any, _rows(text, self.separator))
+            if next(islice(filled, self.layout.max_rows, None), None):
+                raise self.source.error(limits.too_many_rows(self.layout.max_rows))
 
-def _read_irregular(source: Source, encoding: str, dialect: _Dialect, header: Header, layout: Layout) -> pd.DataFrame:
-    try:
-        with open_text(source, encoding) as text:
-            return frame_from_rows(_rows(text, dialect, header, source), header, layout, source)
-    except InputError:
-        # Tab-separated files and plain lists often know no quoting, and a quote in them is just text.
-        if not dialect.quoted or dialect.separator not in ("\t", _NO_SEPARATOR):
-            raise
-        unquoted = replace(dialect, quoted=False)
-        with open_text(source, encoding) as text:
-            rows = _rows(text, unquoted, header, source)
-            if any(len(row) != len(header.names) and not is_blank(row) for row in rows):
-                raise
-        return _read_irregular(source, encoding, unquoted, header, layout)
-
-
-def _rows(text: Iterable[str], dialect: _Dialect, header: Header, source: Source) -> Iterator[list[str]]:
-    lines = iter(text)
-    list(islice(dialect.reader(lines, strict=False), header.rows_above))
-    width = filled_width(header.names)
-    number = header.rows_above
-    short: list[int] = []
-    try:
-        for number, row in enumerate(dialect.reader(lines), header.rows_above + 1):
-            if len(row) < max(width, 2) and _is_filler(row):
-                row.clear()
-            elif len(row) < width:
-                short.append(number)
-            yield row
-    except csv.Error as error:
-        unclosed = (
-            "a quote is not closed, or text follows it. "
-            'Check that the file is complete, and write a quote inside a quoted cell twice ("").'
+    def parse_with_arrow(self) -> pd.DataFrame | None:
+        """Parse a file whose quotes are in order and whose rows fit the header, but for a few short ones."""
+        data = self.source.view() if self.encoding == UTF8 else self.source.read().decode(self.encoding).encode()
+        with open_text(self.source, self.encoding) as text:
+            reader = _rows(text, self.separator)
+            list(islice(reader, self.header.rows_above))
+        above = re.match(rb"(?:\xef\xbb\xbf)?(?:[^\r\n]*+(?>\r\n?|\n)){%d}" % reader.line_num, data)
+        if not above or not (parsed := parse_csv(data, above.end(), self.separator, len(self.header.names))):
+            return None
+        frame, short_rows = parsed
+        frame = frame.set_axis(frame.index + self.header.rows_above).set_axis(self.header.names, axis="columns")
+        padded = self._frame(
+            (self.header.rows_above + number, next(_rows([line], self.separator), []))
+            for number, line in short_rows.items()
         )
-        raise source.error(limits.LONG_CELL if "limit" in str(error) else unclosed, number + 1) from None
-    _note_short_rows(short, source)
+        return pd.concat([frame, padded]).sort_index() if len(padded) else frame
 
+    def parse_with_csv(self) -> pd.DataFrame:
+        """Parse any file, or refuse it with the number of its first bad row."""
+        try:
+            return self._frame(self._numbered_rows(quotes=True))
+        except InputError:
+            # Tab-separated files and plain lists are often written without quoting, so a quote is just text.
+            if self.separator not in ("\t", _NO_SEPARATOR):
+                raise
+            if not all(len(row) == len(self.header.names) or is_blank(row) for _, row in self._numbered_rows(False)):
+                raise
+            return self._frame(self._numbered_rows(quotes=False))
 
-def _is_filler(row: list[str]) -> bool:
-    return is_blank(row) or (len(row) == 1 and bool(_CODE_FENCE.fullmatch(row[0])))
+    def _numbered_rows(self, quotes: bool) -> Iterator[tuple[int, list[str]]]:
+        number = self.header.rows_above
+        with self._open() as text:
+            try:
+                for row in _rows(text, self.separator, strict=True, quotes=quotes):
+                    number += 1
+                    yield number, row
+            except csv.Error as error:
+                problem = limits.LONG_CELL if "limit" in str(error) else _UNCLOSED_QUOTE
+                raise self.source.error(problem, number + 1) from None
 
+    def _frame(self, rows: Iterable[tuple[int, list[str]]]) -> pd.DataFrame:
+        """Build a frame from numbered rows, leaving out Markdown code fences and noting rows that are too short."""
+        width = filled_width(self.header.names)
+        short: list[int] = []
 
-def _note_short_rows(short: list[int], source: Source) -> None:
-    if short:
-        others = f" (so have {len(short) - 1:,} more)" if len(short) > 1 else ""
-        source.note(f"it has fewer cells than the header{others}; the last ones were read as blank.", short[0])
+        def data_rows() -> Iterator[tuple[int, list[str]]]:
+            for number, row in rows:
+                if len(row) == 1 and _CODE_FENCE.fullmatch(row[0]):
+                    continue
+                if len(row) < width and not is_blank(row):
+                    short.append(number)
+                yield number, row
 
-
-def _restore_formula_text(frame: pd.DataFrame) -> pd.DataFrame:
-    for position in range(frame.shape[1]):
-        cells = frame.iloc[:, position]
-        if may_hold(to_arrow(cells), "'"):
-            frame.isetitem(position, cells.str.replace(f"^'({FORMULA_START})", r"\1", regex=True).array)
-    return frame
+        frame = frame_from_rows(data_rows(), self.header, self.layout, self.source)
+        if short:
+            others = f" (so have {len(short) - 1:,} more)" if len(short) > 1 else ""
+            self.source.note(f"it has fewer cells than the header{others}; the last ones were read as blank.", short[0])
+        return frame

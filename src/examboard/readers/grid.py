@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from examboard.readers import limits
-from examboard.readers.header import Header, filled_width
+from examboard.readers.header import Header, accept_header, filled_width
 from examboard.readers.layout import Layout, Row
 from examboard.readers.source import Source
 
@@ -16,12 +16,18 @@ def column_of(values: Sequence[object], index: pd.Index) -> pd.Series:
     return pd.Series(values, index=index, dtype="str" if is_text else object)
 
 
-def frame_from_rows(rows: Iterable[Row], header: Header, layout: Layout, source: Source) -> pd.DataFrame:
+def frame_from_grid(rows: Sequence[Row], header: Header, layout: Layout, source: Source) -> pd.DataFrame:
+    """Check the header of a whole sheet, and build a frame from the rows below it."""
+    accept_header(header, rows, layout, source)
+    return frame_from_rows(enumerate(rows[header.rows_above :], header.rows_above + 1), header, layout, source)
+
+
+def frame_from_rows(rows: Iterable[tuple[int, Row]], header: Header, layout: Layout, source: Source) -> pd.DataFrame:
     """`rows` are all those below the header, blank ones included."""
     width = len(header.names)
     numbers: list[int] = []
     cells: list[object] = []
-    for number, row in enumerate(rows, header.rows_above + 1):
+    for number, row in rows:
         filled = filled_width(row)
         if not filled:
             continue

@@ -2,10 +2,10 @@
 
 import json
 import re
-import struct
-import zipfile
+import sys
 import zlib
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,16 @@ from examboard.errors import InputError
 from examboard.readers.limits import MAX_SCORE_ROWS, too_many_rows
 from examboard.readers.table import Reading
 
+# Inspect compresses its logs with Zstandard, which `zipfile` reads only from Python 3.14.
+if sys.version_info >= (3, 14):
+    import zipfile
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+_BAD_JSON = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, OSError, RuntimeError)
 _LARGEST_UNPACKED = 2 * 2**30
-_ZSTANDARD = 93
 _MARKS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
 _ABOUT_ITEM = ("generator", "topic", "capability", "cluster")
 _STAMPED = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+))?")
@@ -34,16 +42,7 @@ def read_logs(path: Path) -> Reading | None:
     for file, tool in logs.items():
         try:
             rows += (_inspect if tool == "Inspect AI" else _harness)(file, notes)
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            RecursionError,
-            zipfile.BadZipFile,
-            zlib.error,
-            struct.error,
-        ):
+        except (*_BAD_JSON, *_BAD_ARCHIVE):
             raise InputError(f"{file} is not a whole log of {tool}. If its run was killed, run it again.") from None
         if len(rows) > MAX_SCORE_ROWS:
             raise InputError(f"{path}: {too_many_rows(MAX_SCORE_ROWS)}")
@@ -90,8 +89,7 @@ def _number(value: object) -> float | None:
 
 
 def _inspect(path: Path, notes: set[str]) -> Iterator[Row]:
-    run, samples = _archived(path) if path.suffix == ".eval" else _plain(path)
-    for sample in samples:
+    for run, sample in _inspect_samples(path):
         scorer, score = next(iter((sample.get("scores") or {"": {}}).items()))
         value = score.get("value")
         if isinstance(value, dict) and value:
@@ -104,42 +102,21 @@ def _inspect(path: Path, notes: set[str]) -> Iterator[Row]:
         )
 
 
-def _plain(path: Path) -> tuple[Row, Iterator[Row]]:
-    log = json.loads(path.read_bytes())
-    return log["eval"], iter(log.get("samples") or ())
-
-
-def _archived(path: Path) -> tuple[Row, Iterator[Row]]:
+def _inspect_samples(path: Path) -> Iterator[tuple[Row, Row]]:
+    """Yield each sample of an Inspect log, after the description of its run. An `.eval` log is a zip archive."""
+    if path.suffix != ".eval":
+        log = json.loads(path.read_bytes())
+        yield from zip(repeat(log["eval"]), log.get("samples") or ())
+        return
     with zipfile.ZipFile(path) as archive:
         # A name may recur, and the last one counts.
-        members = {member.filename: member for member in archive.infolist()}
-    if sum(member.file_size for member in members.values()) > _LARGEST_UNPACKED:
-        raise InputError(f"{path} unpacks to over the limit of 2 GB. Split the run.")
-    header = _member(path, members.get("header.json") or members["_journal/start.json"])
-    names = sorted(name for name in members if name.startswith("samples/") and name.endswith(".json"))
-    return header["eval"], (_member(path, members[name]) for name in names)
-
-
-def _member(path: Path, member: zipfile.ZipInfo) -> Row:
-    """Read by its offset, since Python's own reader knows Zstandard only from 3.14."""
-    import zstandard
-
-    with path.open("rb") as file:
-        file.seek(member.header_offset + 26)
-        file.seek(sum(struct.unpack("<HH", file.read(4))), 1)
-        content = file.read(member.compress_size)
-    if member.compress_type == _ZSTANDARD:
-        try:
-            content = (
-                zstandard.ZstdDecompressor().stream_reader(content, read_across_frames=True).read(member.file_size)
-            )
-        except zstandard.ZstdError:
-            raise ValueError from None
-    elif member.compress_type == zipfile.ZIP_DEFLATED:
-        content = zlib.decompressobj(-15).decompress(content, max(1, member.file_size))
-    if zlib.crc32(content) != member.CRC:
-        raise ValueError
-    return dict(json.loads(content))
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        if sum(sizes.values()) > _LARGEST_UNPACKED:
+            raise InputError(f"{path} unpacks to over the limit of 2 GB. Split the run.")
+        run = json.loads(archive.read("header.json" if "header.json" in sizes else "_journal/start.json"))["eval"]
+        for name in sorted(sizes):
+            if name.startswith("samples/") and name.endswith(".json"):
+                yield run, json.loads(archive.read(name))
 
 
 def _harness(path: Path, notes: set[str]) -> Iterator[Row]:

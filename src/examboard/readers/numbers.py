@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from examboard.readers.columns import cell_texts, commas_to_points, first_row, may_hold, to_arrow
+from examboard.readers.columns import cell_texts, first_row, may_contain
 from examboard.readers.layout import quoted
 from examboard.readers.table import Table
 
@@ -72,16 +72,16 @@ def read_numbers(table: Table, header: str, *, whole: bool = False) -> pd.Series
 
 def _cast(texts: pd.Series, whole: bool, separator: str | None) -> pd.Series | None:
     """The quick way, for columns of plain numbers."""
-    cells = to_arrow(texts)
+    if separator == ";" and not whole and not may_contain(texts, "."):
+        texts = texts.str.replace(",", ".")
+    cells = pa.array(texts)
     if pc.any(blank := pc.equal(cells, "")).as_py():
         cells = pc.if_else(blank, None, cells)
-    if separator == ";" and not whole and not may_hold(cells, "."):
-        cells = commas_to_points(cells)
     number_type = pa.int64() if whole else pa.float64()
     with suppress(pa.ArrowInvalid):
         cells[:100].cast(number_type)  # Failing on every cell is slow, so fail early.
         numbers = cells.cast(number_type).cast(pa.float64())
-        return pd.Series(np.require(numbers.to_numpy(), requirements="W"), index=texts.index, copy=False)
+        return pd.Series(numbers.to_numpy(zero_copy_only=False), index=texts.index, copy=True)
     return None
 
 

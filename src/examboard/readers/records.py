@@ -12,8 +12,8 @@ from examboard.errors import InputError
 from examboard.readers import limits
 from examboard.readers.cells import without_surrogates
 from examboard.readers.encoding import open_text
-from examboard.readers.grid import column_of, frame_from_rows
-from examboard.readers.header import HEAD_ROWS, accept_header, find_header
+from examboard.readers.grid import column_of, frame_from_grid
+from examboard.readers.header import HEAD_ROWS, find_header
 from examboard.readers.layout import Layout, quoted
 from examboard.readers.source import Source
 
@@ -145,7 +145,10 @@ def _frame(values: Iterable[tuple[int, object]], layout: Layout, source: Source)
     for number, record in remaining:
         if not isinstance(record, dict):
             if not numbers:
-                return _frame_from_lists([record, *(value for _, value in remaining)], layout, source)
+                # A list of rows, or of single values, has a header like a sheet's.
+                rest = [value for _, value in remaining]
+                rows = [value if isinstance(value, list) else [value] for value in (record, *rest)]
+                return frame_from_grid(rows, find_header(rows[:HEAD_ROWS], layout), layout, source)
             raise source.error(f"{quoted(record)} is not an object like the others. Correct or remove it.", number)
         if len(numbers) == layout.max_rows:
             raise source.error(limits.too_many_rows(layout.max_rows))
@@ -158,10 +161,3 @@ def _frame(values: Iterable[tuple[int, object]], layout: Layout, source: Source)
         numbers.append(number)
     index = pd.Index(numbers, dtype="int64")
     return pd.DataFrame({name: column_of(column, index) for name, column in columns.items()}, index=index)
-
-
-def _frame_from_lists(values: list[object], layout: Layout, source: Source) -> pd.DataFrame:
-    rows = [value if isinstance(value, list) else [value] for value in values]
-    header = find_header(rows[:HEAD_ROWS], layout)
-    accept_header(header, rows, layout, source)
-    return frame_from_rows(rows[header.rows_above :], header, layout, source)

@@ -75,7 +75,7 @@ class Source:
             return stream.read()
 
     def view(self) -> bytes | mmap.mmap:
-        """The content of a file that is not empty, without copying it where that can be avoided."""
+        """Return the whole content, mapped into memory where possible, which saves copying a large file."""
         with self.open() as stream:
             if isinstance(stream, io.BufferedReader):
                 with suppress(OSError):

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from examboard.readers import limits
 from examboard.readers.cells import as_text
-from examboard.readers.columns import cell_texts, first_row, largest_chunk, to_arrow
+from examboard.readers.columns import cell_texts, first_row
 from examboard.readers.delimited import read_delimited
 from examboard.readers.encoding import UTF8, find_encoding, open_text
 from examboard.readers.layout import Column, Layout, plain_name, quoted
@@ -206,12 +207,9 @@ def _without_totals(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
 def _refuse_long_cells(cells: pd.DataFrame, source: Source) -> None:
     for _, column in cells.items():
         if column.dtype == object:
-            column = pd.Series(
-                [as_text(v) if isinstance(v, str | list | dict) else "" for v in column], column.index, "str"
-            )
+            texts = [as_text(cell) if isinstance(cell, str | list | dict) else "" for cell in column]
+            column = pd.Series(texts, column.index, "str")
         if isinstance(column.dtype, pd.StringDtype):
-            texts = to_arrow(column)
-            if largest_chunk(texts) > limits.MAX_CELL_BYTES:
-                too_long = pc.greater(pc.binary_length(texts), limits.MAX_CELL_BYTES)
-                if pc.any(too_long).as_py():
-                    raise source.error(limits.LONG_CELL, column.index[pc.index(too_long, True).as_py()])
+            too_long = pc.greater(pc.binary_length(pa.array(column)), limits.MAX_CELL_BYTES)
+            if pc.any(too_long).as_py():
+                raise source.error(limits.LONG_CELL, column.index[pc.index(too_long, True).as_py()])

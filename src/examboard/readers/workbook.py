@@ -11,8 +11,8 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from examboard.readers import limits
-from examboard.readers.grid import frame_from_rows
-from examboard.readers.header import HEAD_ROWS, accept_header, find_header
+from examboard.readers.grid import frame_from_grid
+from examboard.readers.header import HEAD_ROWS, find_header
 from examboard.readers.layout import Layout, quoted
 from examboard.readers.sheet_xml import SheetXml
 from examboard.readers.source import Source
@@ -33,15 +33,13 @@ def read_workbook(source: Source, layout: Layout) -> pd.DataFrame:
         raise source.error("it has no visible sheet. Unhide the one to read.")
     headers = {name: find_header(rows[:HEAD_ROWS], layout) for name, rows in sheets.items()}
     best = max(headers, key=lambda name: (headers[name].fit, len(sheets[name]) > headers[name].rows_above))
-    header, rows = headers[best], sheets[best]
     source.form[:0] = ["workbook", f"sheet {quoted(best)}"]
-    accept_header(header, rows, layout, source)
     if others := [quoted(name) for name in headers if name != best and headers[name].fit[0]]:
         source.note(
             f"only the sheet {quoted(best)} was read, though {', '.join(others)} may hold "
             f"{layout.holds} too. To read another, save it as a file of its own."
         )
-    return frame_from_rows(rows[header.rows_above :], header, layout, source)
+    return frame_from_grid(sheets[best], headers[best], layout, source)
 
 
 def _visible_sheets(data: bytes, source: Source) -> Iterator[tuple[str, list[list[Any]]]]:
