@@ -8,9 +8,15 @@ import unicodedata
 from decimal import Decimal
 
 SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!)"
-# How a cell starts that a spreadsheet would run. CSV that we write puts an apostrophe before it, and
-# before such a start that already has apostrophes, so that reading can take exactly one away.
+# The start of a cell that a spreadsheet would run. Apostrophes in front count too, so that the CSV writer
+# always adds one and the reader always removes one.
 FORMULA_START = r"'*(?:[\t\r]|\s*[=+\-@])"
+_SIGNED_NUMBER = re.compile(r"[+-]\d[\d.,/]*(?:[eE][+-]?\d+)?%?|-", re.ASCII)
+
+
+def looks_like_formula(text: str) -> bool:
+    """Whether the CSV writer puts an apostrophe in front of this text."""
+    return bool(re.match(FORMULA_START, text)) and not _SIGNED_NUMBER.fullmatch(text)
 
 
 def as_text(cell: object) -> str:

@@ -14,6 +14,7 @@ from examboard.readers.cells import as_text
 from examboard.readers.columns import cell_texts, first_row
 from examboard.readers.delimited import read_delimited
 from examboard.readers.encoding import UTF8, find_encoding, open_text
+from examboard.readers.formula_escapes import unescape_formulas
 from examboard.readers.layout import Column, Layout, plain_name, quoted
 from examboard.readers.parquet import read_parquet
 from examboard.readers.records import looks_like_json, read_json
@@ -131,7 +132,7 @@ def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, Source]:
         raise source.error(limits.too_many_rows(layout.max_rows))
     if cells.empty:
         raise source.error(f"it has no rows of {layout.holds}. Check that they were saved.")
-    return cells, source
+    return unescape_formulas(cells, source) if source.separator else cells, source
 
 
 def _parse(source: Source, layout: Layout) -> pd.DataFrame:
