@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one or the new one, never a part."""
+"""Write files atomically, so that a crash leaves the old file or the new one, never a part."""
 
 import glob
 import os
@@ -11,11 +11,15 @@ import psutil
 
 
 def scratch_for(path: Path) -> Path:
-    """A name beside `path` for this process alone. What killed processes left under such names is removed."""
+    """Return a temporary path beside `path` for this process, and delete those that killed processes left behind."""
     for left in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
-        writer = left.name.removeprefix(f".{path.name}.").removesuffix(".partial")
-        if writer.isdecimal() and not psutil.pid_exists(int(writer)):
-            shutil.rmtree(left, ignore_errors=True) if left.is_dir() else left.unlink(missing_ok=True)
+        pid = left.name.removeprefix(f".{path.name}.").removesuffix(".partial")
+        if not pid.isdecimal() or psutil.pid_exists(int(pid)):
+            continue
+        if left.is_dir():
+            shutil.rmtree(left, ignore_errors=True)
+        else:
+            left.unlink(missing_ok=True)
     return path.with_name(f".{path.name}.{os.getpid()}.partial")
 
 

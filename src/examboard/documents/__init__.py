@@ -1,1 +1,1 @@
-"""The user's documents: reading them, cutting them into passages, and finding passages again."""
+"""Read the user's documents, cut them into passages, and search the passages."""

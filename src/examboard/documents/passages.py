@@ -1,4 +1,4 @@
-"""Cutting a folder of documents into passages, and finding a quotation in one."""
+"""Cut a folder of documents into passages, and check that a quotation occurs in a passage."""
 
 import re
 import textwrap
@@ -13,8 +13,8 @@ from examboard.hashing import digest
 from examboard.progress import Progress, printable
 from examboard.settings.paths import files_at
 
-_LONGEST, _FEWEST_LETTERS = 1500, 40
-_SHORTEST_QUOTATION = 12
+_MAX_CHARACTERS, _MIN_LETTERS = 1500, 40
+_MIN_QUOTATION = 12
 _HEADING = re.compile(r"^#{1,6}[ \t]+(.+)$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z\d])|(?<=[。！？])|\n\s*\n")
 
@@ -29,7 +29,7 @@ class Passage:
 
 
 def read_folder(folder: Path) -> tuple[list[Passage], dict[str, str]]:
-    """The passages, and why each document that gave none was skipped."""
+    """Return the passages of all the documents, and the reason for each document that was skipped."""
     if not folder.exists():
         raise InputError(f"There is no folder {folder}. Put the documents there, or change `sources.documents`.")
     passages: dict[str, Passage] = {}
@@ -53,23 +53,24 @@ def read_folder(folder: Path) -> tuple[list[Passage], dict[str, str]]:
 
 
 def _cut(document: str, pages: Pages) -> Iterator[Passage]:
+    """Cut a document into passages at its pages and headings, and wherever a section is too long."""
     for page, text in pages:
         opening, *rest = _HEADING.split(printable(unicodedata.normalize("NFC", text).replace("\xad", "")))
-        waiting = ""
+        carried_over = ""
         for heading, body in ((None, opening), *zip(rest[::2], rest[1::2], strict=True)):
-            for piece in _pieces(f"{waiting}{heading or ''}\n{body}"):
+            for piece in _pieces(f"{carried_over}{heading or ''}\n{body}"):
                 # A heading with hardly any text of its own goes with what follows.
-                waiting = f"{piece}\n" if sum(map(str.isalpha, piece)) < _FEWEST_LETTERS else ""
-                if not waiting:
+                carried_over = f"{piece}\n" if sum(map(str.isalpha, piece)) < _MIN_LETTERS else ""
+                if not carried_over:
                     yield Passage(digest(document, piece)[:12], document, page, heading and heading.strip(" #"), piece)
 
 
 def _pieces(section: str) -> Iterator[str]:
-    """Whole sentences, as far as the length allows."""
+    """Split a section into pieces of limited length, between sentences where possible."""
     piece = ""
     for sentence in sentences(section):
-        for part in textwrap.wrap(sentence, _LONGEST) if len(sentence) > _LONGEST else [sentence]:
-            if piece and len(piece) + len(part) > _LONGEST:
+        for part in textwrap.wrap(sentence, _MAX_CHARACTERS) if len(sentence) > _MAX_CHARACTERS else [sentence]:
+            if piece and len(piece) + len(part) > _MAX_CHARACTERS:
                 yield piece
                 piece = ""
             piece += f"\n{part}" if piece else part
@@ -81,23 +82,23 @@ def sentences(text: str) -> list[str]:
 
 
 def title_of(document: str) -> str:
-    """Its folders count, since files of one name in two folders are two documents."""
+    """Make a title from a document's path. It includes the folders, since two files may have the same name."""
     return " ".join(str(PurePosixPath(document).with_suffix("")).replace("/", ", ").replace("_", " ").split())
 
 
 def quotes(quotation: str, passage: str) -> bool:
-    """Through ligatures, hyphenation, case, spacing and the shapes of quotation marks. An ellipsis may skip text."""
-    parts, rest = [_letters(part) for part in re.split(r"\[?(?:\.\.\.|…)\]?", quotation)], _letters(passage)
+    """Whether the quotation occurs in the passage, ignoring case, spacing and punctuation. An ellipsis skips text."""
+    parts, rest = [_normalised(part) for part in re.split(r"\[?(?:\.\.\.|…)\]?", quotation)], _normalised(passage)
     for part in filter(None, parts):
         # A quotation of 50 must not pass for one of 500.
         found = re.search(r"(?<!\d)" * part[0].isdigit() + re.escape(part) + r"(?!\d)" * part[-1].isdigit(), rest)
         if not found:
             return False
         rest = rest[found.end() :]
-    return max(map(len, parts)) >= _SHORTEST_QUOTATION
+    return max(map(len, parts)) >= _MIN_QUOTATION
 
 
-def _letters(text: str) -> str:
-    """Marks between digits stay, since 1.5 is not 15."""
+def _normalised(text: str) -> str:
+    """Reduce text to lower-case letters and digits. Marks between digits stay, since 1.5 is not 15."""
     plain = re.sub(r"(?<=\d)\.?\s+(?=\d)", "_", unicodedata.normalize("NFKC", text).casefold())
     return re.sub(r"(?<!\d)\W+|\W+(?!\d)", "", plain)

@@ -1,4 +1,4 @@
-"""A document's text, as Markdown, by page where it has pages."""
+"""Extract the text of a PDF, DOCX, HTML, Markdown or text document, as Markdown."""
 
 import re
 import zipfile
@@ -16,10 +16,11 @@ Pages = list[tuple[int | None, str]]
 
 
 class Unreadable(Exception):
-    """Why a document gives no text."""
+    """Raised for a document that should be skipped. The message says why."""
 
 
 def read_document(path: Path) -> Pages:
+    """Return the number and text of each page. A format without pages gives one, numbered None."""
     read = _READERS.get(path.suffix.lower())
     if read is None:
         raise Unreadable("it is not PDF, DOCX, HTML, Markdown or text")
@@ -35,13 +36,17 @@ def _pdf(path: Path) -> Pages:
 
     try:
         with closing(pypdfium2.PdfDocument(path)) as document:
-            return [(number, _page(page.get_textpage().get_text_range())) for number, page in enumerate(document, 1)]
+            return [
+                (number, _clean_pdf_page(page.get_textpage().get_text_range()))
+                for number, page in enumerate(document, 1)
+            ]
     except pypdfium2.PdfiumError as error:
         raise Unreadable("it needs a password" if "password" in str(error) else "it is not a whole PDF") from None
 
 
-def _page(text: str) -> str:
-    """PDFium marks a hyphen at a line's end with a control character. A printed # is no heading."""
+def _clean_pdf_page(text: str) -> str:
+    """Rejoin words hyphenated at line ends, and indent a leading # so that it is not taken for a heading."""
+    # PDFium marks some hyphens with a control character.
     joined = re.sub(r"[\x02\ufffe](?:\r?\n)?|(?<=\w)-\r?\n(?=[a-zà-ÿß])(?!und\b|oder\b|and\b|or\b)", "", text)
     return re.sub(r"(?m)^#", " #", joined.replace("\r\n", "\n"))
 
@@ -68,19 +73,20 @@ def _html(path: Path) -> Pages:
 
 
 def _markdown(html: str | bytes) -> str:
+    """Convert HTML to Markdown, without scripts, navigation, links, images or emphasis."""
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
     page = BeautifulSoup(html, "html.parser")
-    for unseen in page.find_all(["head", "script", "style", "nav", "template", "noscript"]):
-        unseen.decompose()
-    plain: dict[str, Any] = {
+    for element in page.find_all(["head", "script", "style", "nav", "template", "noscript"]):
+        element.decompose()
+    options: dict[str, Any] = {
         "escape_asterisks": False,
         "escape_underscores": False,
         "strip": ["a", "img", "b", "strong", "i", "em"],
     }
     try:
-        return str(MarkdownConverter(heading_style="atx", **plain).convert_soup(page))
+        return str(MarkdownConverter(heading_style="atx", **options).convert_soup(page))
     except RecursionError:
         return page.get_text("\n")
 
@@ -89,7 +95,7 @@ def _text(path: Path) -> Pages:
     try:
         return [(None, read_text(path))]
     except InputError:
-        raise Unreadable("it is not text in any encoding that we know") from None
+        raise Unreadable("its encoding is not recognised; save it as UTF-8") from None
 
 
 _READERS: dict[str, Callable[[Path], Pages]] = {

@@ -1,6 +1,6 @@
-"""The layouts of published benchmarks, as their authors and Hugging Face ship them.
+"""Recognise the files of published benchmarks, and rearrange them into question, choices and label.
 
-Most differ from ours only in their column names, which are synonyms in `items`. This is the rest.
+Most differ from ours only in their column names, which `items` lists as synonyms. This module handles the rest.
 """
 
 import re
@@ -25,9 +25,10 @@ _BOX = re.compile(r"\\(?:boxed|fbox)\s*(?:\{|([^\s${]+))")
 
 @dataclass(frozen=True)
 class Published:
-    """What a recognised layout settles that the cells alone do not."""
+    """The benchmark that a file was recognised as, and what that says about its labels."""
 
     name: str | None = None
+    # How labels that are positions are counted.
     positions: str | None = None
     kind: Kind | None = None
     # Labels are LaTeX, in which 1,2 is two roots and not a decimal.
@@ -35,13 +36,13 @@ class Published:
 
 
 def mmlu_columns(rows: Sequence[Row]) -> list[str] | None:
-    """MMLU has no header: a question, its options, and the letter of the right one."""
+    """Return column names if the rows look like MMLU's CSV: no header, a question, options and the right letter."""
     width = max(map(filled_width, rows[:3]))
     if not 4 <= width <= 28:
         return None
     options = list(ascii_uppercase[: width - 2])
-    keyed = [filled_width(row) == width and as_text(row[width - 1]).strip().upper() in options for row in rows]
-    if not keyed[0] or sum(keyed) <= 0.7 * len(rows):
+    ends_in_letter = [filled_width(row) == width and as_text(row[width - 1]).strip().upper() in options for row in rows]
+    if not ends_in_letter[0] or sum(ends_in_letter) <= 0.7 * len(rows):
         return None
     # With an id or a subject in front, every option would be off by one.
     first, second = ([as_text(row[n]).strip() for row in rows if len(row) > 1] for n in (0, 1))
@@ -53,12 +54,12 @@ def mmlu_columns(rows: Sequence[Row]) -> list[str] | None:
 
 
 def recognise(table: Table) -> Published:
-    """Name the layout, and move its question, choices and label to where other files have them."""
+    """Identify the benchmark, and move its question, choices and label to where other files have them."""
     names = {plain_name(header) for header in table.cells.columns}
     label_name = plain_name(table.headers.get("label", ""))
-    if _lift_arc_question(table) or (label_name == "answerkey" and "choices" in table):
+    if _unnest_arc_question(table) or (label_name == "answerkey" and "choices" in table):
         return Published("ARC")
-    if _lift_truthful_targets(table):
+    if _unnest_truthfulqa_targets(table):
         return Published("TruthfulQA", FROM_ZERO)
     if label_name == "bestanswer":
         return Published("TruthfulQA", kind=Kind.OPEN)
@@ -72,31 +73,33 @@ def recognise(table: Table) -> Published:
         return Published("MMLU")
     if "choices" in table:
         return Published()
-    if _cut_labels(table, [_after_hashes(label) for label in table.text("label").tolist()], "####"):
+    if _keep_final_answers(table, [_gsm8k_answer(label) for label in table.text("label").tolist()], "####"):
         return Published("GSM8K")
     if {"problem", "solution"} <= names or label_name == "solution":
-        has_boxes = _cut_labels(table, [_boxed(label) for label in table.text("label").tolist()], "\\boxed{}")
+        has_boxes = _keep_final_answers(
+            table, [_boxed_answer(label) for label in table.text("label").tolist()], "\\boxed{}"
+        )
         if has_boxes or {"problem", "solution", "answer"} <= names:
             return Published("MATH", latex=True)
     return Published()
 
 
-def _replace(table: Table, name: str, values: list[Any]) -> None:
+def _set_column(table: Table, name: str, values: list[Any]) -> None:
     table.cells[table.headers.setdefault(name, name)] = pd.Series(values, index=table.cells.index, dtype=object)
 
 
-def _lift_arc_question(table: Table) -> bool:
-    """The original ARC nests the stem and the choices inside `question`."""
+def _unnest_arc_question(table: Table) -> bool:
+    """Split ARC's nested `question` into the question and its choices. Return whether the table had one."""
     if not (isinstance(first := decode(table.raw("question").iloc[0]), dict) and "stem" in first):
         return False
     questions = [q if isinstance(q, dict) else {"stem": q} for q in map(decode, table.raw("question").tolist())]
-    _replace(table, "question", [question.get("stem") for question in questions])
-    _replace(table, "choices", [question.get("choices") for question in questions])
+    _set_column(table, "question", [question.get("stem") for question in questions])
+    _set_column(table, "choices", [question.get("choices") for question in questions])
     return True
 
 
-def _lift_truthful_targets(table: Table) -> bool:
-    """TruthfulQA's single-answer task maps each option to 0 or 1, or has two parallel lists."""
+def _unnest_truthfulqa_targets(table: Table) -> bool:
+    """Turn TruthfulQA's `mc1_targets`, which marks the right option with 1, into choices and a label."""
     if (header := table.find_unused("mc1_targets")) is None:
         return False
     choices, labels = [], []
@@ -117,14 +120,14 @@ def _lift_truthful_targets(table: Table) -> bool:
         choices.append([text for text, _ in kept])
         labels.append([flag for _, flag in kept].index(1))
     table.headers["choices"] = header
-    _replace(table, "choices", choices)
-    _replace(table, "label", labels)
+    _set_column(table, "choices", choices)
+    _set_column(table, "label", labels)
     if not any(labels):
         table.source.note("the right option is always the first, as published. Shuffle them before an exam.")
     return True
 
 
-def _cut_labels(table: Table, answers: list[str | None], marker: str) -> bool:
+def _keep_final_answers(table: Table, answers: list[str | None], marker: str) -> bool:
     """Replace worked solutions by their final answers, if that is what most of the labels are."""
     if 2 * answers.count(None) > len(answers):
         return False
@@ -132,17 +135,18 @@ def _cut_labels(table: Table, answers: list[str | None], marker: str) -> bool:
     for row, label, answer in zip(labels.index, labels.tolist(), answers, strict=True):
         if answer is None and len(label) > 40:
             raise table.source.error(f"unlike the others, this solution has no final answer in {marker}. Add it.", row)
-    _replace(table, "label", [answer or label for label, answer in zip(labels.tolist(), answers, strict=True)])
+    _set_column(table, "label", [answer or label for label, answer in zip(labels.tolist(), answers, strict=True)])
     return True
 
 
-def _after_hashes(solution: str) -> str | None:
+def _gsm8k_answer(solution: str) -> str | None:
+    """Return what follows the `####` at the end of a solution."""
     found = _FINAL_ANSWER.search(solution[-80:])
     return found[1] if found else None
 
 
-def _boxed(solution: str) -> str | None:
-    """The content of the last box, as MATH's authors take it."""
+def _boxed_answer(solution: str) -> str | None:
+    """Return the content of the last LaTeX box in a solution, as MATH's authors do."""
     boxes = list(_BOX.finditer(solution))
     if not boxes:
         return None

@@ -1,4 +1,4 @@
-"""One cell as the text that its author saw."""
+"""Convert the value of one cell to text."""
 
 import datetime
 import json
@@ -20,6 +20,7 @@ def looks_like_formula(text: str) -> bool:
 
 
 def as_text(cell: object) -> str:
+    """Return a value as a spreadsheet would show it. Lists and objects become JSON, and None becomes blank."""
     match cell:
         case str():
             return cell
@@ -40,6 +41,7 @@ def as_text(cell: object) -> str:
 
 
 def _float_text(number: float) -> str:
+    """Format a float without a trailing `.0`, and without an exponent unless it is extreme."""
     if not math.isfinite(number):
         return "" if math.isnan(number) else str(number)
     if number.is_integer() and abs(number) <= 2**53:
@@ -50,10 +52,10 @@ def _float_text(number: float) -> str:
 
 
 def without_surrogates(text: str) -> str:
-    """Half an emoji, which JSON can spell and UTF-8 cannot, becomes the replacement character."""
+    """Replace each half of a surrogate pair, which JSON allows and UTF-8 does not, with U+FFFD."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def tidy(text: str) -> str:
-    """Text that is the same however the file was saved: trimmed, composed, with plain line ends."""
+    """Trim the text, compose its accents (NFC), and turn its line ends into line feeds."""
     return unicodedata.normalize("NFC", text.strip().replace("\r\n", "\n").replace("\r", "\n"))

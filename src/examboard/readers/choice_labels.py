@@ -1,6 +1,7 @@
-"""From a choice item's key, however written, to the letter of the right option.
+"""Convert the labels of choice items to the letter of the right option.
 
-One reading must explain the whole column: a 2 may be the second option, the third, or the option "2".
+A label may be a letter, an option's text or a position, so a 2 may be the second option, the third, or the option
+"2". Each interpretation is tried on every row, and one of them must fit the whole column.
 """
 
 import re
@@ -23,11 +24,13 @@ _TEXT = "the text of the right option"
 
 
 def _key(label: str) -> str:
+    """Return the letter or number in a label such as `(b)` or `Option 2`, or an empty string."""
     match = _KEY.fullmatch(unicodedata.normalize("NFKC", label))
     return match[1].upper() if match else ""
 
 
 def _by_letter(label: str, options: Options) -> int | None:
+    """Find the option for a label such as `B`, or `B. wood` if the text agrees."""
     if (key := _key(label)).isalpha():
         return _within(ascii_uppercase.index(key), options)
     if both := _KEY_AND_TEXT.fullmatch(label):
@@ -42,6 +45,7 @@ def _by_own_key(label: str, options: Options) -> int | None:
 
 
 def _by_text(label: str, options: Options) -> int | None:
+    """Find the option with the label's text, ignoring case and a final stop if that leaves only one."""
     if label in options.texts:
         return options.texts.index(label)
     alike = [n for n, text in enumerate(options.texts) if text.casefold().rstrip(".") == label.casefold().rstrip(".")]
@@ -56,7 +60,7 @@ def _within(position: int, options: Options) -> int | None:
     return position if 0 <= position < len(options.texts) else None
 
 
-_READINGS = {
+_INTERPRETATIONS = {
     _LETTERS: _by_letter,
     _OWN_KEYS: _by_own_key,
     _TEXT: _by_text,
@@ -66,25 +70,26 @@ _READINGS = {
 
 
 def letters(items: dict[int, tuple[str, Options]], usual: str | None, source: Source) -> dict[int, str]:
-    """Each row's letter. `usual` is how this layout is known to count, which settles a tie."""
-    readings = {}
-    for name, read in _READINGS.items():
-        readings[name] = {row: read(label, options) for row, (label, options) in items.items()}
-        if name == _LETTERS and None not in readings[name].values():
+    """Map each row to its letter. `usual` is the interpretation that this benchmark uses, and wins if it fits."""
+    interpretations = {}
+    for name, read in _INTERPRETATIONS.items():
+        interpretations[name] = {row: read(label, options) for row, (label, options) in items.items()}
+        if name == _LETTERS and None not in interpretations[name].values():
             break
-    complete = {name: found for name, found in readings.items() if None not in found.values()}
+    complete = {name: found for name, found in interpretations.items() if None not in found.values()}
     if _OWN_KEYS in complete:
         # Options named 1 to 4 say how positions are counted.
         complete = {name: found for name, found in complete.items() if name not in (FROM_ZERO, FROM_ONE)}
     if usual in complete:
         complete = {usual: complete[usual]}
-    positions = _agreed(complete, items, source) if complete else _row_by_row(readings, items, source)
+    positions = _require_agreement(complete, items, source) if complete else _row_by_row(interpretations, items, source)
     return {row: ascii_uppercase[position or 0] for row, position in positions.items()}
 
 
-def _agreed(
+def _require_agreement(
     complete: dict[str, dict[int, int | None]], items: dict[int, tuple[str, Options]], source: Source
 ) -> dict[int, int | None]:
+    """Return the positions, or refuse the file if two interpretations fit every row but give different options."""
     (name, positions), *others = complete.items()
     for other_name, other in others:
         if (row := next((row for row in positions if positions[row] != other[row]), None)) is not None:
@@ -100,19 +105,23 @@ def _agreed(
 
 
 def _row_by_row(
-    readings: dict[str, dict[int, int | None]], items: dict[int, tuple[str, Options]], source: Source
+    interpretations: dict[str, dict[int, int | None]], items: dict[int, tuple[str, Options]], source: Source
 ) -> dict[int, int | None]:
-    """A typed sheet may mix letters and texts. A number that may be a position is never mixed in."""
+    """Interpret a column that mixes letters and texts. A number that could be a position is refused."""
     positions = {}
     for row in items:
-        position = next((readings[n][row] for n in (_LETTERS, _OWN_KEYS) if readings[n][row] is not None), None)
-        if position is None and readings[FROM_ZERO][row] is None and readings[FROM_ONE][row] is None:
-            position = readings[_TEXT][row]
+        position = next(
+            (interpretations[n][row] for n in (_LETTERS, _OWN_KEYS) if interpretations[n][row] is not None), None
+        )
+        if position is None and interpretations[FROM_ZERO][row] is None and interpretations[FROM_ONE][row] is None:
+            position = interpretations[_TEXT][row]
         positions[row] = position
     if None not in positions.values():
         return positions
-    name = max(readings, key=lambda name: sum(position is not None for position in readings[name].values()))
-    closest = readings[name] if name in (FROM_ZERO, FROM_ONE, _TEXT) else positions
+    name = max(
+        interpretations, key=lambda name: sum(position is not None for position in interpretations[name].values())
+    )
+    closest = interpretations[name] if name in (FROM_ZERO, FROM_ONE, _TEXT) else positions
     row = next(row for row, position in closest.items() if position is None)
     label, options = items[row]
     others = f", if labels are {name}" if name in (FROM_ZERO, FROM_ONE) else ""

@@ -1,4 +1,4 @@
-"""An item's options, wherever they are: in one cell, in several columns, or inside the question."""
+"""Read the options of choice items from one cell, from several columns, or from the end of the question."""
 
 import ast
 import json
@@ -7,6 +7,7 @@ import statistics
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from string import ascii_uppercase
 
 from examboard.readers.cells import as_text, tidy
@@ -29,6 +30,7 @@ class Options:
 
 
 def read_options(table: Table) -> list[Options]:
+    """Return each row's options, which are empty if it has none."""
     if "choices" not in table:
         return _from_columns(table)
     rows = table.cells.index.tolist()
@@ -52,7 +54,7 @@ def read_options(table: Table) -> list[Options]:
 
 
 def decode(cell: object) -> object:
-    """A list or a map that was saved as text by JSON, Python or NumPy; any other cell as it is."""
+    """Parse a list or dict that JSON, Python or NumPy saved as text. Return other text trimmed."""
     if not isinstance(cell, str):
         return cell
     text = cell.strip()
@@ -73,10 +75,13 @@ def decode(cell: object) -> object:
             value = ast.literal_eval(literal)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return text
-    return list(value) if isinstance(value, tuple) else value if isinstance(value, list | dict) else text
+    if isinstance(value, tuple):
+        return list(value)
+    return value if isinstance(value, list | dict) else text
 
 
 def _from_value(value: object, row: int, table: Table) -> Options:
+    """Read options from a list of texts, a list of `{label, text}`, a dict by key, or two parallel lists."""
     texts, keys = value, None
     if isinstance(value, dict):
         texts, keys = (value["text"], value.get("label")) if "text" in value else (list(value.values()), list(value))
@@ -97,12 +102,12 @@ def _from_value(value: object, row: int, table: Table) -> Options:
 
 
 def _separator(cells: Sequence[str]) -> str | None:
-    """The least ordinary character that divides every cell."""
+    """Return the first of `_SEPARATORS` that occurs in every cell."""
     return next((each for each in _SEPARATORS if all(each in cell for cell in cells)), None)
 
 
 def _refuse_uneven_commas(cells: dict[int, str], comma: str, table: Table) -> None:
-    """An option may hold a comma of its own, which would shift the letters of those after it."""
+    """Refuse a cell with more commas than most: a comma inside an option would shift the later letters."""
     counts = {row: cell.count(comma) + 1 for row, cell in cells.items()}
     usual = statistics.mode(counts.values())
     for row, count in counts.items():
@@ -115,6 +120,7 @@ def _refuse_uneven_commas(cells: dict[int, str], comma: str, table: Table) -> No
 
 
 def _from_text(cell: str, separator: str | None, row: int, table: Table) -> Options:
+    """Split a cell into options, at markers such as `A)` or else at the column's separator."""
     if marked := _split_marked(cell):
         return marked
     # One odd cell must not hide the separator of the others, or the message would blame the wrong row.
@@ -131,49 +137,56 @@ def _from_text(cell: str, separator: str | None, row: int, table: Table) -> Opti
 
 
 def _split_marked(cell: str) -> Options | None:
+    """Return the options if the cell is nothing but marked options, such as `A) tin B) wood`."""
     stem, options = split_inline(cell)
     return options if options.texts and not stem else None
 
 
 def split_inline(text: str) -> tuple[str, Options]:
-    """What precedes options marked `A.`, `b)` or `(1)` in order, and those options."""
-    run: list[re.Match[str]] = []
-    best = run
+    """Split text into a question and the options that follow it, marked `A.`, `b)` or `(1)` in order."""
+    sequence: list[re.Match[str]] = []
+    best = sequence
     for marker in _MARKER.finditer(text):
-        key = (marker[1] or marker[2]).upper()
-        if run and bool(marker[1]) == bool(run[0][1]) and ord(key) == ord((run[-1][1] or run[-1][2]).upper()) + 1:
-            run.append(marker)
+        key = _marker_key(marker)
+        if sequence and bool(marker[1]) == bool(sequence[0][1]) and ord(key) == ord(_marker_key(sequence[-1])) + 1:
+            sequence.append(marker)
         elif key in "A1":
-            run = [marker]
-        best = run if len(run) >= 2 else best
+            sequence = [marker]
+        best = sequence if len(sequence) >= 2 else best
     if len(best) < 2:
         return text, Options()
     ends = [marker.start() for marker in best[1:]] + [len(text)]
     texts = tuple(tidy(text[marker.end() : end]).rstrip(" ;|,") for marker, end in zip(best, ends, strict=True))
-    return text[: best[0].start()].strip(), Options(texts, tuple((m[1] or m[2]).upper() for m in best))
+    return text[: best[0].start()].strip(), Options(texts, tuple(map(_marker_key, best)))
+
+
+def _marker_key(marker: re.Match[str]) -> str:
+    return (marker[1] or marker[2]).upper()
 
 
 def _from_columns(table: Table) -> list[Options]:
-    """Columns such as A, B, C, or `option 1`, `option 2`, in the order of their names."""
-    families: dict[str, dict[str, str]] = {}
+    """Read options from columns such as A, B, C or `option 1`, `option 2`, in the order of their names."""
+    groups: dict[str, dict[str, str]] = {}
     for header in table.unused():
         if (match := _OPTION_COLUMN.fullmatch(plain_name(header))) and (match[1] or match[2].isalpha()):
-            families.setdefault(match[1] + str(match[2].isdigit()), {})[match[2].upper()] = header
-    for headers in sorted(families.values(), key=len, reverse=True):
+            groups.setdefault(match[1] + str(match[2].isdigit()), {})[match[2].upper()] = header
+    for headers in sorted(groups.values(), key=len, reverse=True):
         first = "0" if "0" in headers else "1" if "1" in headers else "A"
         order = ascii_uppercase if first == "A" else [str(n) for n in range(int(first), 100)]
-        keys = [key for key in order[: len(headers)] if key in headers]
-        keys = [key for key, expected in zip(keys, order, strict=False) if key == expected]
+        keys = list(takewhile(headers.__contains__, order))
         if len(keys) >= 2:
-            if (skipped := order[len(keys) : len(keys) + 2])[1:] and skipped[1] in headers:
-                raise table.source.error(f"the column of option {skipped[0]} is missing. Add it, or rename the rest.")
+            later = order[len(keys) :]
+            if len(later) > 1 and later[1] in headers:
+                raise table.source.error(f"the column of option {later[0]} is missing. Add it, or rename the rest.")
             table.headers |= {f"option {key}": headers[key] for key in keys}
             rows = zip(*(cell_texts(table.cells[headers[key]]).tolist() for key in keys), strict=True)
-            return _without_markers([Options(t := _without_padding(row), tuple(keys[: len(t)])) for row in rows], table)
+            options = [Options(texts, tuple(keys[: len(texts)])) for texts in map(_without_padding, rows)]
+            return _without_markers(options, table)
     return [Options()] * len(table.cells)
 
 
 def _without_padding(texts: Sequence[str]) -> tuple[str, ...]:
+    """Drop the blank options at the end."""
     width = len(texts)
     while width and not texts[width - 1]:
         width -= 1
@@ -181,13 +194,13 @@ def _without_padding(texts: Sequence[str]) -> tuple[str, ...]:
 
 
 def _without_markers(all_options: list[Options], table: Table) -> list[Options]:
-    """Drop `A.`, `B.` from the options only if every item has them: `B. subtilis` is an answer."""
+    """Remove `A.`, `B.` from the options, but only if every item has them, since `B. subtilis` is an answer."""
     stripped = []
     for options in all_options:
         texts = []
         for letter, text in zip(ascii_uppercase, options.texts, strict=False):
             marker = _MARKER.match(text)
-            if not marker or (marker[1] or marker[2]).upper() != letter or marker.end() == len(text):
+            if not marker or _marker_key(marker) != letter or marker.end() == len(text):
                 return all_options
             texts.append(text[marker.end() :])
         stripped.append(Options((*texts, *options.texts[len(texts) :]), options.keys))

@@ -10,7 +10,7 @@ from examboard.readers.cells import as_text
 
 def first_row(mask: pd.Series) -> int | None:
     """Return the number of the first row in which `mask` is true, if there is one."""
-    return int(mask.idxmax()) if mask.any() else None
+    return int(mask.index[int(mask.argmax())]) if mask.any() else None
 
 
 def cell_texts(cells: pd.Series) -> pd.Series:

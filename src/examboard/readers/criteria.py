@@ -1,4 +1,4 @@
-"""The criteria file that calibration writes, which a person may read and edit."""
+"""Read the YAML file of judging criteria that `examboard calibrate` writes and a person may edit."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -28,7 +28,7 @@ class _File(Section):
 
 
 def read_criteria(path: Path) -> list[dict[str, Any]]:
-    """Rows of `aspect, low, high, criteria, judge`. A row without a judge is for every judge."""
+    """Return rows of `aspect, low, high, criteria, judge`. A row without a judge applies to every judge."""
     source = Source(path)
     try:
         # Every value is read as text, so that a judge called 4.10 keeps its name.

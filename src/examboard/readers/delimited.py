@@ -124,6 +124,7 @@ class _Body:
             return self._frame(self._numbered_rows(quotes=False))
 
     def _numbered_rows(self, quotes: bool) -> Iterator[tuple[int, list[str]]]:
+        """Yield each row with its number. Without `quotes`, a quotation mark is an ordinary character."""
         number = self.header.rows_above
         with self._open() as text:
             try:

@@ -1,4 +1,4 @@
-"""Rows of cells below a header, as a frame indexed by the row numbers that the user sees."""
+"""Build a DataFrame from rows of cells, indexed by the row numbers that the user sees."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,7 +11,7 @@ from examboard.readers.source import Source
 
 
 def column_of(values: Sequence[object], index: pd.Index) -> pd.Series:
-    """Text is stored compactly. Anything else keeps its own type, so that 3 never becomes 3.0."""
+    """Make a text column if every value is text. Otherwise keep each value's type, so that 3 never becomes 3.0."""
     is_text = set(map(type, values)) <= {str, type(None)}
     return pd.Series(values, index=index, dtype="str" if is_text else object)
 
@@ -23,7 +23,7 @@ def frame_from_grid(rows: Sequence[Row], header: Header, layout: Layout, source:
 
 
 def frame_from_rows(rows: Iterable[tuple[int, Row]], header: Header, layout: Layout, source: Source) -> pd.DataFrame:
-    """`rows` are all those below the header, blank ones included."""
+    """Build a frame from numbered rows. Blank rows are skipped, short ones padded, and wide ones refused."""
     width = len(header.names)
     numbers: list[int] = []
     cells: list[object] = []

@@ -1,4 +1,4 @@
-"""Finding the header among the first rows of a grid, below any title."""
+"""Find a table's header among its first rows, below any title."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ class Header:
     names: list[str]
     # How many rows come before the data: the title and the header itself, if there is one.
     rows_above: int
-    # Larger is likelier. It chooses between separators and between sheets.
+    # Whether it has every required column, and how many known ones. The best fit picks the separator or sheet.
     fit: tuple[bool, int]
     in_file: bool = True
 
@@ -34,7 +34,7 @@ def filled_width(row: Row) -> int:
 
 
 def find_header(head: Sequence[Row], layout: Layout) -> Header:
-    """The row that names most of the layout's columns. Its `fit` starts with False if that is too few."""
+    """Pick the row that names most of the layout's columns, unless the layout recognises a file with no header."""
     filled = [index for index, row in enumerate(head) if not is_blank(row)]
     if not filled:
         return Header([], 0, (False, -1))
@@ -52,7 +52,7 @@ def find_header(head: Sequence[Row], layout: Layout) -> Header:
 
 
 def accept_header(header: Header, head: Sequence[Row], layout: Layout, source: Source) -> None:
-    """Refuse a header that lacks a needed column, and say what was passed over to reach a good one."""
+    """Refuse a header that lacks a required column. Otherwise record where the table starts, for the user."""
     if not header.names:
         raise source.error(f"it is empty. Check that the {layout.holds} were saved.")
     if missing := layout.missing(header.names):

@@ -1,4 +1,4 @@
-"""What a kind of table is expected to hold, and how a file's own column names map onto that."""
+"""Describe the columns that a kind of table should have, and the other names that a file may give them."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ Row = Sequence[object]
 
 @lru_cache(maxsize=4096)
 def plain_name(header: str) -> str:
-    """A name without its dress: `Item ID`, `item_id` and `itemId` are all `itemid`."""
+    """Normalise a header for comparison: `Item ID`, `item_id` and `itemId (text)` are all `itemid`."""
     bare = re.sub(r"(?<=\w\w)\s+[(\[][^()\[\]]{2,}[)\]]\s*$", "", header[:200])
     return "".join(c for c in unicodedata.normalize("NFKD", bare.casefold()) if c.isalnum())
 
@@ -29,13 +29,14 @@ class Column:
 
     @cached_property
     def tiers(self) -> list[set[str]]:
-        """Plain names, most trusted first."""
+        """The column's normalised names in order of preference: its own, its synonyms, then each fallback."""
         groups = [[self.name], self.synonyms.split(), *([name] for name in self.fallbacks.split())]
         return [{plain_name(name) for name in group} for group in groups]
 
 
 @dataclass(frozen=True)
 class Layout:
+    # What the rows are, in the plural, for messages.
     holds: str
     columns: tuple[Column, ...]
     max_rows: int = MAX_ITEMS
@@ -47,12 +48,14 @@ class Layout:
         return {name for column in self.columns for tier in column.tiers for name in tier}
 
     def recognised(self, names: Iterable[object]) -> list[Column]:
+        """Return the layout's columns that these headers name."""
         plain = {plain_name(name) for name in names if isinstance(name, str)}
         if plain.isdisjoint(self._known_names):
             return []
         return [column for column in self.columns if any(tier & plain for tier in column.tiers)]
 
     def missing(self, names: Iterable[object]) -> list[Column]:
+        """Return the required columns that these headers lack."""
         found = self.recognised(names)
         return [column for column in self.columns if column.required and column not in found]
 
@@ -67,6 +70,6 @@ class Layout:
 
 
 def quoted(value: object) -> str:
-    """A cell as a message shows it: short, on one line, and with no control characters."""
+    """Quote a value for a message: short, on one line, and with no control characters."""
     text = str(value)
     return repr(text if len(text) <= 40 else f"{text[:37]}...")

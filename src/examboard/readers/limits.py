@@ -1,4 +1,4 @@
-"""The sizes beyond which a file is refused."""
+"""The sizes beyond which a file is refused, and the messages that say so."""
 
 MAX_MODELS = 200
 MAX_ITEMS = 1_000_000

@@ -1,4 +1,4 @@
-"""The logs of Inspect AI and lm-evaluation-harness, as scores. The scores are the tool's own."""
+"""Read the logs of Inspect AI and lm-evaluation-harness as a table of the scores that the tool gave."""
 
 import json
 import re
@@ -18,6 +18,7 @@ from examboard.readers.table import Reading
 # Inspect compresses its logs with Zstandard, which `zipfile` reads only from Python 3.14.
 if sys.version_info >= (3, 14):
     import zipfile
+
     from compression.zstd import ZstdError
 else:
     from backports.zstd import ZstdError, zipfile
@@ -25,15 +26,15 @@ else:
 _BAD_JSON = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, OSError, RuntimeError)
 _LARGEST_UNPACKED = 2 * 2**30
-_MARKS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
-_ABOUT_ITEM = ("generator", "topic", "capability", "cluster")
-_STAMPED = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+))?")
+_SCORE_WORDS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
+_ITEM_COLUMNS = ("generator", "topic", "capability", "cluster")
+_SAMPLES_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+))?")
 
 Row = dict[str, Any]
 
 
 def read_logs(path: Path) -> Reading | None:
-    """From one log, or all those under a folder. None if `path` is something else."""
+    """Read one log, or all those under a folder. Return None if `path` holds no log."""
     logs = {file: tool for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if (tool := _tool_of(file))}
     if not logs:
         return None
@@ -41,19 +42,20 @@ def read_logs(path: Path) -> Reading | None:
     notes: set[str] = set()
     for file, tool in logs.items():
         try:
-            rows += (_inspect if tool == "Inspect AI" else _harness)(file, notes)
+            rows += (_inspect_rows if tool == "Inspect AI" else _harness_rows)(file, notes)
         except (*_BAD_JSON, *_BAD_ARCHIVE):
             raise InputError(f"{file} is not a whole log of {tool}. If its run was killed, run it again.") from None
         if len(rows) > MAX_SCORE_ROWS:
             raise InputError(f"{path}: {too_many_rows(MAX_SCORE_ROWS)}")
     if not rows:
-        raise InputError(f"{path} holds no samples. The run must log them.")
+        raise InputError(f"{path} holds no samples. Run the tool again with sample logging turned on.")
     table = pd.DataFrame(rows).astype({"score": float})
-    table = table.drop(columns=[name for name in _ABOUT_ITEM if table[name].isna().all()])
+    table = table.drop(columns=[name for name in _ITEM_COLUMNS if table[name].isna().all()])
     return Reading(table, f"{path} (logs of {' and '.join(sorted(set(logs.values())))})", {}, tuple(sorted(notes)))
 
 
 def _tool_of(path: Path) -> str | None:
+    """Name the tool that wrote this file, or return None if it is not a log."""
     if not path.is_file() or path.suffix not in (".eval", ".json", ".jsonl"):
         return None
     with path.open("rb") as file:
@@ -63,24 +65,26 @@ def _tool_of(path: Path) -> str | None:
     return "lm-evaluation-harness" if re.match(rb'\{"doc_id":\s*\d+,\s*"doc":', head) else None
 
 
-def _row(task: str, number: object, about: Any, model: str, value: object) -> Row:
-    """Our exports carry their own ids. Anyone else's start again in each task."""
-    about = about if isinstance(about, dict) else {}
-    is_ours = "canary" in about and "item_id" in about
+def _row(task: str, number: object, metadata: Any, model: str, value: object) -> Row:
+    """Build a row of scores. Unless the item is from our export, its id includes the task, since numbers recur."""
+    metadata = metadata if isinstance(metadata, dict) else {}
+    is_ours = "canary" in metadata and "item_id" in metadata
     described = {
-        name: about[name] if about.get(name) and isinstance(about[name], str) else None for name in _ABOUT_ITEM
+        name: metadata[name] if metadata.get(name) and isinstance(metadata[name], str) else None
+        for name in _ITEM_COLUMNS
     }
     described["topic"] = described["topic"] or (None if is_ours else task)
     return {
-        "item_id": about["item_id"] if is_ours else f"{task}/{number}",
+        "item_id": metadata["item_id"] if is_ours else f"{task}/{number}",
         "model": model,
         "score": _number(value),
     } | described
 
 
 def _number(value: object) -> float | None:
+    """Convert a tool's score to a finite number, or None."""
     if isinstance(value, str):
-        value = _MARKS.get(value, _MARKS.get(value.lower(), value))
+        value = _SCORE_WORDS.get(value, _SCORE_WORDS.get(value.lower(), value))
     try:
         number = float(value) if isinstance(value, str | int | float) else None
     except ValueError:
@@ -88,7 +92,8 @@ def _number(value: object) -> float | None:
     return number if number is not None and abs(number) < float("inf") else None
 
 
-def _inspect(path: Path, notes: set[str]) -> Iterator[Row]:
+def _inspect_rows(path: Path, notes: set[str]) -> Iterator[Row]:
+    """Yield a row for each sample of an Inspect log, with its first score."""
     for run, sample in _inspect_samples(path):
         scorer, score = next(iter((sample.get("scores") or {"": {}}).items()))
         value = score.get("value")
@@ -119,9 +124,10 @@ def _inspect_samples(path: Path) -> Iterator[tuple[Row, Row]]:
                 yield run, json.loads(archive.read(name))
 
 
-def _harness(path: Path, notes: set[str]) -> Iterator[Row]:
-    """It writes a line for each item and filter, and the model's name in the results beside them."""
-    named = _STAMPED.fullmatch(path.stem)
+def _harness_rows(path: Path, notes: set[str]) -> Iterator[Row]:
+    """Yield a row for each item of a harness's samples file, with its first filter and metric."""
+    named = _SAMPLES_NAME.fullmatch(path.stem)
+    # The model is named only in the results file of the same run.
     results = path.with_name(f"results_{named['time'] if named else ''}.json")
     model = json.loads(results.read_bytes()).get("model_name") if results.exists() else None
     task, first_filter = named["task"] if named else path.stem, None

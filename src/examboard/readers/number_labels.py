@@ -1,4 +1,4 @@
-"""Labels that are numbers, rewritten with a decimal point and no grouping for grading."""
+"""Recognise labels that are numbers, and rewrite them with a decimal point and no thousands separator."""
 
 import re
 
@@ -7,7 +7,8 @@ from examboard.readers.layout import quoted
 from examboard.readers.numbers import AMBIGUOUS, evident_mark, spellings
 from examboard.readers.table import Table
 
-_DRESSED = re.compile(r"([-−+]?[$€£¥₹₩]?\s?)([-−+]?[\d.,][\d.,\s'’]*?(?:[eE][+-]?\d+)?)(\s?[%°$€£¥₹₩]?)")
+# Three groups: a sign or currency, the number, and a unit symbol.
+_QUANTITY = re.compile(r"([-−+]?[$€£¥₹₩]?\s?)([-−+]?[\d.,][\d.,\s'’]*?(?:[eE][+-]?\d+)?)(\s?[%°$€£¥₹₩]?)")
 _FRACTION = re.compile(r"[-−]?(?:\d+ )?\d+ ?/ ?[1-9]\d*|[-−]?\d*[¼-¾⅐-⅞]")
 _LATEX_NUMBER = re.compile(r"(?:[-+\d\s{}()./^$]|\\(?:[dt]?frac|sqrt|pi|cdot|times|left|right|circ|%|!))+")
 
@@ -16,23 +17,24 @@ def is_number(label: str) -> bool:
     """Whether a label of unstated kind is a quantity. A leading zero makes it a code, such as 007."""
     if len(label) > 400:
         return False
-    if dressed := _DRESSED.fullmatch(label):
-        return bool(spellings(dressed[2])) and not re.match(r"0\d", label)
+    if match := _QUANTITY.fullmatch(label):
+        return bool(spellings(match[2])) and not re.match(r"0\d", label)
     return bool(_FRACTION.fullmatch(label) or ("\\" in label and _LATEX_NUMBER.fullmatch(label)))
 
 
 def plain_numbers(labels: dict[int, str], table: Table, language_mark: str | None) -> dict[int, str]:
-    """By row, the labels that need rewriting."""
-    parts = {row: match for row, label in labels.items() if len(label) <= 400 and (match := _DRESSED.fullmatch(label))}
+    """Return the rewritten labels by row. `language_mark` is the decimal mark of the exam's language, if known."""
+    matches = {row: _QUANTITY.fullmatch(label) for row, label in labels.items() if len(label) <= 400}
+    parts = {row: match for row, match in matches.items() if match}
     column_mark = evident_mark({match[2] for match in parts.values()})
-    settled: dict[str, str] = {}
+    chosen_marks: dict[str, str] = {}
     plain = {}
     for row, match in parts.items():
         found = spellings(match[2])
         if ambiguous := AMBIGUOUS.fullmatch(match[2]):
-            if ambiguous[1] not in settled:
-                settled[ambiguous[1]] = _settle(ambiguous, row, table, column_mark, language_mark)
-            found = {"": found[settled[ambiguous[1]]]}
+            if ambiguous[1] not in chosen_marks:
+                chosen_marks[ambiguous[1]] = _choose_decimal_mark(ambiguous, row, table, column_mark, language_mark)
+            found = {"": found[chosen_marks[ambiguous[1]]]}
         elif list(found) == [","] and column_mark is None and table.source.separator != ";":
             table.source.note(f"the label {quoted(match[0])} was read as {found[',']}, among decimal points.", row)
         if found:
@@ -40,20 +42,22 @@ def plain_numbers(labels: dict[int, str], table: Table, language_mark: str | Non
     return plain
 
 
-def _settle(number: re.Match[str], row: int, table: Table, column_mark: str | None, language_mark: str | None) -> str:
-    """The decimal mark under which to read 1,450 or 1.450."""
+def _choose_decimal_mark(
+    number: re.Match[str], row: int, table: Table, column_mark: str | None, language_mark: str | None
+) -> str:
+    """Decide whether the mark in 1,450 or 1.450 is a decimal one, from the column, the language or the file's text."""
     source, found = table.source, spellings(number[0])
-    is_continental = source.separator == ";"
+    has_semicolons = source.separator == ";"
     if column_mark:
         return column_mark
-    if number[1] == "." and not is_continental:
+    if number[1] == "." and not has_semicolons:
         # Programs write a decimal point whatever the exam's language, this one included.
         if language_mark == ",":
             source.note(f"the label {quoted(number[0])} was read with a decimal point, not as {found[',']}.", row)
         return "."
     if language_mark:
         return language_mark
-    mark = _mark_in_prose(table) or (None if is_continental else ".")
+    mark = _mark_in_prose(table) or (None if has_semicolons else ".")
     if mark is None:
         raise source.error(
             f"the label {quoted(number[0])} could be {found['.']} or {found[',']}. "

@@ -1,4 +1,4 @@
-"""Numbers as people type them: decimal commas, grouped thousands, percentages, yes and no."""
+"""Read numbers as people type them: decimal commas, grouped thousands, percentages, yes and no."""
 
 import math
 import re
@@ -33,7 +33,7 @@ _WORDS |= dict.fromkeys(("false", "no", "incorrect", "wrong", "fail", "falsch", 
 
 
 def spellings(text: str) -> dict[str, str]:
-    """The number in plain digits under each decimal mark that can explain the text."""
+    """Map each decimal mark that fits the text to the number it gives: `1,450` is `{".": "1450", ",": "1.450"}`."""
     typed = unicodedata.normalize("NFKC", text).replace("−", "-")
     if len(typed) > 400 or any(unicodedata.category(character) == "No" for character in text):
         return {}  # Normalising would turn 2² into 22.
@@ -45,33 +45,30 @@ def spellings(text: str) -> dict[str, str]:
 
 
 def evident_mark(texts: Iterable[str]) -> str | None:
-    """The decimal mark, if the numbers that can be read in one way only agree on it."""
+    """Return the decimal mark on which all the unambiguous numbers agree, if there is one."""
     marks = {mark for text in texts if len(found := spellings(text)) == 1 for mark in found}
     return marks.pop() if len(marks) == 1 else None
 
 
 def read_numbers(table: Table, header: str, *, whole: bool = False) -> pd.Series:
-    """A column as floats, with NaN where there is none. With `whole`, 1.450 is more likely 1450."""
+    """Read a column as floats, with NaN for blanks. `whole` expects integers, so that 1.450 is likelier 1450."""
     cells = table.cells[header]
     if pd.api.types.is_numeric_dtype(cells):
         numbers = cells.astype(float)
+    elif cells.dtype == object:
+        # Numbers that a workbook or JSON stores as numbers are exact, so only the other cells are parsed.
+        is_stored = cells.map(lambda cell: type(cell) is float or isinstance(cell, Decimal))
+        numbers = _parse_column(cell_texts(cells.mask(is_stored, "")), table, header, whole)
+        numbers[is_stored] = cells[is_stored].astype(float)
     else:
-        # A workbook's or JSON's own numbers are exact, and never ambiguous.
-        stored = (
-            cells.map(lambda cell: type(cell) is float or isinstance(cell, Decimal)) if cells.dtype == object else None
-        )
-        texts = cell_texts(cells if stored is None else cells.mask(stored, ""))
-        plain = _cast(texts, whole, table.source.separator)
-        numbers = _interpret(texts, table, header, whole) if plain is None else plain
-        if stored is not None:
-            numbers[stored] = cells[stored].astype(float)
+        numbers = _parse_column(cell_texts(cells), table, header, whole)
     if (row := first_row(numbers.abs() == math.inf)) is not None:
         raise table.source.error(f"{quoted(header)} is infinite. Correct it, or leave it blank.", row)
     return numbers
 
 
-def _cast(texts: pd.Series, whole: bool, separator: str | None) -> pd.Series | None:
-    """The quick way, for columns of plain numbers."""
+def _parse_plain(texts: pd.Series, whole: bool, separator: str | None) -> pd.Series | None:
+    """Convert a column of plain numbers in one fast step. Return None if any cell is something else."""
     if separator == ";" and not whole and not may_contain(texts, "."):
         texts = texts.str.replace(",", ".")
     cells = pa.array(texts)
@@ -85,14 +82,17 @@ def _cast(texts: pd.Series, whole: bool, separator: str | None) -> pd.Series | N
     return None
 
 
-def _interpret(texts: pd.Series, table: Table, header: str, whole: bool) -> pd.Series:
+def _parse_column(texts: pd.Series, table: Table, header: str, whole: bool) -> pd.Series:
+    """Convert a column of text, or refuse the first cell that is not a number."""
+    if (plain := _parse_plain(texts, whole, table.source.separator)) is not None:
+        return plain
     codes, distinct = pd.factorize(texts)
     written: list[str] = distinct.tolist()
     mark = evident_mark(text.rstrip("% \xa0") for text in written)
     values = []
     for code, text in enumerate(written):
         try:
-            values.append(_value(text, mark, whole, table.source.separator))
+            values.append(_parse_cell(text, mark, whole, table.source.separator))
         except ValueError as problem:
             row = texts.index[int(np.argmax(codes == code))]
             raise table.source.error(f"{quoted(text)} in the column {quoted(header)} {problem}", row) from None
@@ -102,7 +102,8 @@ def _interpret(texts: pd.Series, table: Table, header: str, whole: bool) -> pd.S
     return pd.Series(np.array(values, dtype=float)[codes], index=texts.index)
 
 
-def _value(text: str, mark: str | None, whole: bool, separator: str | None) -> float:
+def _parse_cell(text: str, mark: str | None, whole: bool, separator: str | None) -> float:
+    """Parse one cell. `mark` is the column's decimal mark, if known. A ValueError says what is wrong."""
     word = text.casefold()
     if word in _MISSING or word in _WORDS:
         return _WORDS.get(word, math.nan)

@@ -1,4 +1,4 @@
-"""Parquet."""
+"""Read a Parquet file into a DataFrame of cells."""
 
 import pandas as pd
 import pyarrow as pa
@@ -33,6 +33,7 @@ def _refuse_excess(metadata: pq.FileMetaData, layout: Layout, source: Source) ->
 
 
 def _series(column: pa.ChunkedArray, index: pd.Index) -> pd.Series:
+    """Convert a column to pandas. Nested values, and integers with gaps, become Python objects."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if pa.types.is_float32(column.type):

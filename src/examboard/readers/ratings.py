@@ -1,4 +1,4 @@
-"""Tables of ratings: people's or judges' scores of answers, one column for each aspect."""
+"""Read a table of ratings: people's or judges' scores of answers, with one column for each aspect."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,7 +31,7 @@ _NOT_ASPECTS = {"length", "index", "unnamed0", "column1"}
 
 
 def read_ratings(path: Path) -> Reading:
-    """`id` and the other known columns as text, then each aspect as floats under its name in lower case."""
+    """Return `id` and the other known columns as text, then each aspect as floats under its name in lower case."""
     table = read_table(path, RATINGS)
     columns = {name: table.text(name) for name in table.headers} | {"id": table.ids("id", required=True)}
     columns |= read_names(table, (), ("system", "judge"))
@@ -53,4 +53,5 @@ def aspect_name(header: str) -> str:
 
 
 def aspects(ratings: pd.DataFrame) -> Sequence[str]:
+    """List the aspects in a frame from `read_ratings`."""
     return [str(name) for name in ratings.select_dtypes("float").columns]

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, whichever the extension claims."""
+"""Read JSON or JSON Lines into a DataFrame of cells. The content decides which of the two it is."""
 
 import json
 import re
@@ -18,9 +18,9 @@ from examboard.readers.layout import Layout, quoted
 from examboard.readers.source import Source
 
 # What people leave between values: commas, comment lines, a code fence, the mark of a joined file.
-_FILLER = r"(?:[\s,\ufeff]+|(?://|#|```)[^\n]*)*+"
-_SKIP_FILLER = re.compile(_FILLER)
-_JSON_START = re.compile(_FILLER + r'(?:\{\s*["\'}]|\[\s*(?:["{\[\]]|//))')
+_IGNORED = r"(?:[\s,\ufeff]+|(?://|#|```)[^\n]*)*+"
+_SKIP_IGNORED = re.compile(_IGNORED)
+_JSON_START = re.compile(_IGNORED + r'(?:\{\s*["\'}]|\[\s*(?:["{\[\]]|//))')
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[\]}])')
 _MAX_KEYS = 2000
@@ -31,26 +31,30 @@ def looks_like_json(head: str) -> bool:
 
 
 def read_json(source: Source, encoding: str, lines: int, layout: Layout) -> pd.DataFrame:
+    """Return a row for each record, indexed by its line in JSON Lines and by its position in JSON."""
     if _has_a_value_per_line(source, encoding):
         source.form.insert(0, "JSON Lines")
         source.unit = "line"
         if lines > layout.max_rows + 1:
             _refuse_excess_lines(source, encoding, layout)
-        return _frame(_lines(source, encoding), layout, source)
+        return _frame(_parse_lines(source, encoding), layout, source)
     source.form.insert(0, "JSON")
     source.unit = "record"
     with open_text(source, encoding) as text:
-        values = list(_values(text.read(), 1, source))
-    return _frame(enumerate(_unwrap(values[0], layout, source) if len(values) == 1 else values, 1), layout, source)
+        values = list(_parse_values(text.read(), 1, source))
+    return _frame(
+        enumerate(_find_records(values[0], layout, source) if len(values) == 1 else values, 1), layout, source
+    )
 
 
 def _has_a_value_per_line(source: Source, encoding: str) -> bool:
+    """Whether this is JSON Lines: the first line is a whole value, and more follows."""
     with open_text(source, encoding) as text:
-        filled = list(islice((line.strip() for line in text if not _SKIP_FILLER.fullmatch(line)), 2))
+        filled = list(islice((line.strip() for line in text if not _SKIP_IGNORED.fullmatch(line)), 2))
     if len(filled) < 2:
         return False
     try:
-        return bool(list(_values(filled[0], 1, source)))
+        return bool(list(_parse_values(filled[0], 1, source)))
     except InputError:
         return False
 
@@ -61,14 +65,15 @@ def _refuse_excess_lines(source: Source, encoding: str, layout: Layout) -> None:
             raise source.error(limits.too_many_rows(layout.max_rows))
 
 
-def _lines(source: Source, encoding: str) -> Iterator[tuple[int, object]]:
+def _parse_lines(source: Source, encoding: str) -> Iterator[tuple[int, object]]:
     with open_text(source, encoding) as text:
         for number, line in enumerate(text, 1):
-            for value in _values(line, number, source):
+            for value in _parse_values(line, number, source):
                 yield number, value
 
 
 def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Build an object, refusing a key that has two different values."""
     record = dict(pairs)
     if len(record) < len(pairs):
         for key, value in pairs:
@@ -80,19 +85,19 @@ def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys, strict=False)
 
 
-def _values(text: str, first_line: int, source: Source) -> Iterator[object]:
-    """Every JSON value in the text. Nothing is repaired that could change one."""
-    position, tidied = 0, False
+def _parse_values(text: str, first_line: int, source: Source) -> Iterator[object]:
+    """Yield every JSON value in the text. Trailing commas are forgiven, and nothing else is repaired."""
+    position, commas_removed = 0, False
     has_surrogates = "\\u" in text and _SURROGATE.search(text)
-    while (position := _skip_filler(text, position)) < len(text):
+    while (position := _skip_ignored(text, position)) < len(text):
         try:
             value, position = _DECODER.raw_decode(text, position)
             if has_surrogates:
                 value = json.loads(without_surrogates(json.dumps(value, ensure_ascii=False)))
         except (ValueError, RecursionError) as error:
-            if not tidied:
+            if not commas_removed:
                 rest = _STRING_OR_LAST_COMMA.sub(lambda match: match[1] or " ", text[position:])
-                text, tidied = text[:position] + rest, True
+                text, commas_removed = text[:position] + rest, True
                 continue
             offset = min(getattr(error, "pos", position), len(text.rstrip()))
             line = first_line + text.count("\n", 0, offset)
@@ -104,13 +109,13 @@ def _values(text: str, first_line: int, source: Source) -> Iterator[object]:
         yield value
 
 
-def _skip_filler(text: str, position: int) -> int:
-    filler = _SKIP_FILLER.match(text, position)
-    return filler.end() if filler else position
+def _skip_ignored(text: str, position: int) -> int:
+    ignored = _SKIP_IGNORED.match(text, position)
+    return ignored.end() if ignored else position
 
 
-def _unwrap(document: Any, layout: Layout, source: Source) -> list[object]:
-    """The records of a document: a list, a list inside an object, a map from ids, or pandas' forms."""
+def _find_records(document: Any, layout: Layout, source: Source) -> list[object]:
+    """Find the records in a document: a list, a list inside an object, a map from ids, or one of pandas' forms."""
     if isinstance(document, list):
         return document
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
@@ -139,6 +144,7 @@ def _is_list_of_records(member: object, layout: Layout) -> bool:
 
 
 def _frame(values: Iterable[tuple[int, object]], layout: Layout, source: Source) -> pd.DataFrame:
+    """Build a frame from numbered records, with a column for every key that any of them has."""
     columns: dict[str, list[object]] = {}
     numbers: list[int] = []
     remaining = iter(values)

@@ -1,4 +1,4 @@
-"""Tables of results: scores, or judges' verdicts between two answers. And the families of their models."""
+"""Read a table of scores, a table of judges' verdicts between two answers, or a table of model families."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -65,7 +65,7 @@ _WINNERS = {
 
 
 def read_results(path: Path) -> Reading:
-    """Scores (`item_id, model, score`) or verdicts (`item_id, model_a, model_b, winner`), and more.
+    """Read scores (`item_id, model, score`) or verdicts (`item_id, model_a, model_b, winner`), or a tool's logs.
 
     A `winner` is `a`, `b` or `tie`. A blank score or winner is null, never zero.
     """
@@ -92,6 +92,7 @@ def read_results(path: Path) -> Reading:
 
 
 def _winners(table: Table, model_a: pd.Series, model_b: pd.Series) -> pd.Series:
+    """Convert each winner to `a`, `b`, `tie` or null. A cell may name the side or the model."""
     texts = table.text("winner")
     # -1 and 1 are a scale of their own, on which 1 is not the first answer.
     meanings = {text: None if text[:1] == "-" else _WINNERS.get(plain_name(text)) for text in texts.unique()}
@@ -107,7 +108,7 @@ def _winners(table: Table, model_a: pd.Series, model_b: pd.Series) -> pd.Series:
 
 
 def read_families(path: Path) -> Reading:
-    """`model, family`, one row for each model."""
+    """Read `model, family`, with one row for each model."""
     table = read_table(path, FAMILIES)
     families = pd.DataFrame(read_names(table, ("model",)) | read_names(table, ("family",))).drop_duplicates()
     if (row := first_row(families["model"].duplicated())) is not None:

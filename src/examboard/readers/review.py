@@ -1,4 +1,4 @@
-"""Review sheets that a person has filled in: corrections of labels, and ratings of answers."""
+"""Read the review sheets that a person has filled in: corrections of labels, and ratings of answers."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from examboard.settings.paths import files_at
 
 FORMAT_VERSION = 1
 CONFIRMED, INVALID = "ok", "invalid"
-# A spreadsheet's cell holds little more.
+# The most characters of an answer that a sheet shows. An Excel cell holds 32,767.
 LONGEST_RATED = 30_000
 _SHEET = Layout(
     "reviews",
@@ -40,7 +40,7 @@ class Rating:
 
 
 def read_corrections(folder: Path) -> dict[str, Correction]:
-    """By item id. The later sheet has the last word."""
+    """Return the corrections by item id. A later sheet overrides an earlier one."""
     corrections = {}
     for path, table in _sheets(folder):
         for row, item_id, text in zip(table.cells.index, table.ids("item_id"), table.text("correction"), strict=True):
@@ -50,7 +50,7 @@ def read_corrections(folder: Path) -> dict[str, Correction]:
 
 
 def read_sheet_ratings(folder: Path, scales: Mapping[str, tuple[int, int]]) -> list[Rating]:
-    """`scales` are by aspect. A blank cell is no rating."""
+    """Return every rating that was filled in. `scales` gives the lowest and highest rating of each aspect."""
     ratings = []
     for _, table in _sheets(folder):
         about = pd.DataFrame({name: table.text(name) for name in ("answer_id", "item_id", "question", "answer")})
@@ -59,7 +59,8 @@ def read_sheet_ratings(folder: Path, scales: Mapping[str, tuple[int, int]]) -> l
             given = _ratings_on(aspect, table)
             for row, rating in zip(given.index, given, strict=True):
                 if not low <= rating <= high:
-                    raise table.source.error(f"{quoted(aspect)} is {rating:g}, and its scale is {low} to {high}.", row)
+                    problem = f"{quoted(aspect)} is {rating:g}, and its scale is {low} to {high}. Correct the rating."
+                    raise table.source.error(problem, row)
                 if not about.at[row, "answer_id"]:
                     raise table.source.error("this row has a rating but no answer to rate. Clear the rating.", row)
                 ratings.append(Rating(*about.loc[row], aspect, rating))  # type: ignore[call-arg]
@@ -67,7 +68,7 @@ def read_sheet_ratings(folder: Path, scales: Mapping[str, tuple[int, int]]) -> l
 
 
 def _ratings_on(aspect: str, table: Table) -> "pd.Series[float]":
-    """A person may have added a column beside the sheet's own."""
+    """Return the ratings of one aspect, from the sheet's own column or one that the person added beside it."""
     headers = [header for header in table.unused() if plain_name(header) == plain_name(aspect)]
     filled = {header: given for header in headers if len(given := read_numbers(table, header).dropna())}
     if len(filled) > 1:
@@ -76,7 +77,7 @@ def _ratings_on(aspect: str, table: Table) -> "pd.Series[float]":
 
 
 def _sheets(folder: Path) -> list[tuple[Path, Table]]:
-    """In the order of their numbers, so that sheet 10 follows sheet 9."""
+    """Read every sheet in the folder, in numerical order, so that sheet 10 follows sheet 9."""
     paths = sorted(files_at(folder), key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(9), path.name))
     sheets = [(path, read_table(path, _SHEET)) for path in paths]
     for _, table in sheets:

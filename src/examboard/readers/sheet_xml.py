@@ -1,4 +1,7 @@
-"""What calamine does not tell about an XLSX sheet: its size before loading, and how cells are shown."""
+"""Read from an XLSX file's XML what calamine does not report: a sheet's size before loading, and number formats.
+
+openpyxl reports the formats too, but takes about three times as long to read a sheet.
+"""
 
 import re
 import zipfile
@@ -20,14 +23,14 @@ class SheetXml:
         for sheet in self._parse("xl/workbook.xml").iterfind(".//{*}sheet"):
             target = next((targets[value] for key, value in sheet.items() if key.endswith("}id")), "")
             self._members[sheet.get("name")] = target[1:] if target.startswith("/") else f"xl/{target}"
-        self._formats = self._telling_formats()
-        self._has_unread_cells: set[str] = set()
+        self._formats = self._text_changing_formats()
+        self._with_formulas_or_errors: set[str] = set()
 
     def _parse(self, member: str) -> ElementTree.Element:
         return ElementTree.fromstring(self._archive.read(member))
 
-    def _telling_formats(self) -> dict[str, str]:
-        """By style, the number formats under which 0.25 is `25%` and 7 is `007`."""
+    def _text_changing_formats(self) -> dict[str, str]:
+        """Map style numbers to the formats that show 0.25 as `25%`, or 7 as `007`."""
         if "xl/styles.xml" not in self._archive.namelist():
             return {}
         styles = self._parse("xl/styles.xml")
@@ -38,14 +41,14 @@ class SheetXml:
         return {str(n): code for n, code in enumerate(used) if re.fullmatch(r"00+|[0#.,\\ ]+(?<!\\)%", code)}
 
     def extent(self, sheet: str) -> tuple[int, int]:
-        """Rows and columns up to the last filled cell, found in constant memory."""
+        """Count the rows and columns up to the last filled cell, in constant memory. Note any formulas or errors."""
         height = width = 0
         overlap = b""
         with self._archive.open(self._members[sheet]) as stream:
             while chunk := stream.read(2**20):
                 text, overlap = overlap + chunk, chunk[-200:]
                 if b't="e"' in text or b"</f>" in text:
-                    self._has_unread_cells.add(sheet)
+                    self._with_formulas_or_errors.add(sheet)
                 if cells := _FILLED_CELL.findall(text):
                     height = max(height, int(cells[-1][1]))
                     width = max(width, *(_column_number(name.decode()) for name in {name for name, _ in cells}))
@@ -53,20 +56,22 @@ class SheetXml:
 
     def restore_shown_text(self, sheet: str, rows: list[list[Any]]) -> None:
         """Put percentages, padded numbers, errors and formulas without a result into `rows` as text."""
-        if not self._formats and sheet not in self._has_unread_cells:
+        if not self._formats and sheet not in self._with_formulas_or_errors:
             return
         with self._archive.open(self._members[sheet]) as stream:
             for _, element in ElementTree.iterparse(stream):
                 if element.tag.endswith("}row"):
                     for cell in element:
-                        self._restore(cell, rows)
+                        self._restore_cell(cell, rows)
                     element.clear()
 
-    def _restore(self, cell: ElementTree.Element, rows: list[list[Any]]) -> None:
+    def _restore_cell(self, cell: ElementTree.Element, rows: list[list[Any]]) -> None:
+        """Overwrite one cell of `rows` with the text that a spreadsheet shows, where that differs."""
         code, stored = self._formats.get(cell.get("s", "")), cell.findtext("{*}v")
         # A program that writes the text "=x" makes a formula that nothing has calculated.
         formula = None if stored or cell.get("t") == "str" else cell.findtext("{*}f")
-        text = f"={formula}" if formula else stored if cell.get("t") == "e" else None
+        error = stored if cell.get("t") == "e" else None
+        text = f"={formula}" if formula else error
         place = re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", "")) if text or (code and stored) else None
         if not place:
             return
@@ -81,4 +86,5 @@ class SheetXml:
 
 
 def _column_number(letters: str) -> int:
+    """Convert a column's letters to its number: A is 1, and AA is 27."""
     return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))

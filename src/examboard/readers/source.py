@@ -1,4 +1,4 @@
-"""A user's file as bytes: opened, unpacked and sized up before any of it is kept in memory."""
+"""Open a user's file, unpack it if it is gzipped, and check its size before it is loaded."""
 
 import gzip
 import io
@@ -24,16 +24,17 @@ _MAX_KEPT_BYTES = 64 * 2**20
 
 @dataclass
 class Source:
-    """One file, with what has been learnt about it so far for the user to see."""
+    """A file being read. It collects the notes for the user, and builds errors that name the file and row."""
 
     path: Path
+    # Facts about the format for the user, such as "text", "semicolons" and "UTF-8".
     form: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     # What an editor calls the place of a record: a row in a table, a line in JSON Lines.
     unit: str = "row"
     separator: str | None = None
     # The content, when reading it again is impossible (a pipe) or slow (gzip).
-    _kept: bytes | None = None
+    _content: bytes | None = None
 
     def error(self, problem: str, row: int | None = None) -> InputError:
         place = "" if row is None else f", {self.unit} {row}"
@@ -46,7 +47,7 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The unpacked bytes. Gzip is known by its signature, since browsers unpack without renaming."""
+        """Open the unpacked bytes. Gzip is detected by its signature, since browsers unpack without renaming."""
         try:
             with self._open_packed() as packed:
                 is_gzip = packed.read(2) == b"\x1f\x8b"
@@ -62,9 +63,9 @@ class Source:
             raise self.error(f"it cannot be read ({error.strerror or error}).") from None
 
     def _open_packed(self) -> IO[bytes]:
-        if self._kept is None and self.path.is_fifo():
-            self._kept = self.path.read_bytes()
-        return self.path.open("rb") if self._kept is None else io.BytesIO(self._kept)
+        if self._content is None and self.path.is_fifo():
+            self._content = self.path.read_bytes()
+        return self.path.open("rb") if self._content is None else io.BytesIO(self._content)
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:
@@ -83,7 +84,7 @@ class Source:
             return stream.read()
 
     def chunks(self) -> Iterator[bytes]:
-        """The content a megabyte at a time, up to the limit on unpacked size."""
+        """Yield the content a megabyte at a time. Refuse a gzip file that is too large, and cache a small one."""
         size = 0
         unpacked: list[bytes] = []
         with self.open() as stream:
@@ -99,24 +100,24 @@ class Source:
                     self._refuse_declared_size()
                 yield chunk
         if is_gzip and size <= _MAX_KEPT_BYTES:
-            self._kept = b"".join(unpacked)
+            self._content = b"".join(unpacked)
 
     def _refuse_declared_size(self) -> None:
-        """Gzip ends with its unpacked size modulo 4 GB. That can prove a file too large, but never small."""
+        """Refuse a gzip file by the size in its trailer. That is modulo 4 GB, so a small figure proves nothing."""
         with self._open_packed() as packed:
             packed.seek(-4, io.SEEK_END)
             if int.from_bytes(packed.read(), "little") > limits.MAX_UNPACKED_BYTES:
                 raise self.error(f"unless it is cut off, {limits.LARGE_ARCHIVE}")
 
     def count_lines(self) -> int:
-        """Pass over a text file in bounded memory, refusing what is plainly over the limits."""
+        """Count the lines in bounded memory, refusing a file with too many or with an endless one."""
         lines = 1
-        unbroken = 0
+        bytes_without_break = 0
         for chunk in self.chunks():
             ends = int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n"))) or chunk.count(b"\r")
             lines += ends
-            unbroken = 0 if ends or b'"' in chunk else unbroken + len(chunk)
-            if unbroken > _MAX_UNBROKEN_BYTES:
+            bytes_without_break = 0 if ends or b'"' in chunk else bytes_without_break + len(chunk)
+            if bytes_without_break > _MAX_UNBROKEN_BYTES:
                 raise InputError(f"{self.path}, line {lines}: {limits.LONG_CELL}")
             if lines > limits.MAX_LINES:
                 raise self.error(limits.too_many_rows(limits.MAX_LINES, "lines"))

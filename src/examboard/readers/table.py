@@ -1,4 +1,4 @@
-"""The one reader: any table file, as columns of cells that a layout then interprets."""
+"""Read a table file in any supported format, clean up its rows, and find the expected columns in it."""
 
 import re
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ _TOTAL = re.compile(
 
 @dataclass(frozen=True)
 class Reading:
-    """A file as it was understood. The frame's index is each row's number in the file."""
+    """The result of reading a file: its data, indexed by row number, and how the file was interpreted."""
 
     frame: pd.DataFrame
     origin: str
@@ -39,7 +39,7 @@ class Reading:
     notes: tuple[str, ...]
 
     def account(self, rows: str) -> str:
-        """How the file was understood, for the user. `rows` says what they are."""
+        """Describe for the user how the file was read. `rows` says what the rows are."""
         lines = [f"Read {self.origin}", f"  {len(self.frame):,} {rows}"]
         if self.renamed:
             lines.append("  " + ", ".join(f"{ours} from {quoted(theirs)}" for ours, theirs in self.renamed.items()))
@@ -60,6 +60,7 @@ class Table:
                 raise source.error(layout.explain_missing(column, cells.columns))
 
     def _find(self, column: Column) -> None:
+        """Match a column to the best unused header. Refuse two equally good headers whose cells differ."""
         for tier in column.tiers:
             if found := [header for header in self.unused() if plain_name(header) in tier]:
                 texts = {header: cell_texts(self.cells[header]) for header in found} if found[1:] else {}
@@ -78,6 +79,7 @@ class Table:
         return name in self.headers
 
     def unused(self) -> list[str]:
+        """List the file's headers that no column of the layout has claimed."""
         used = set(self.headers.values())
         return [header for header in self.cells.columns if header not in used]
 
@@ -86,25 +88,27 @@ class Table:
         return next((header for header in self.unused() if plain_name(header) in plain), None)
 
     def raw(self, name: str) -> pd.Series:
-        """A column's cells as the file stores them; blank if the file lacks it."""
+        """Return a column's cells as the file stores them, or blanks if the file lacks it."""
         if name in self:
             return self.cells[self.headers[name]]
         return pd.Series("", index=self.cells.index, dtype="str")
 
     def text(self, name: str, *, required: bool = False) -> pd.Series:
+        """Return a column as tidied text. With `required`, refuse a blank cell."""
         texts = cell_texts(self.raw(name))
         if required and (row := first_row(texts == "")) is not None:
             raise self.source.error(f"the {name} is blank. Fill it in, or remove the {self.source.unit}.", row)
         return texts
 
     def ids(self, name: str, *, required: bool = False) -> pd.Series:
-        """Like `text`, but a column that pandas turned into 1.0, 2.0 joins again with 1, 2."""
+        """Return a column like `text`, turning ids that pandas saved as 1.0, 2.0 back into 1, 2."""
         texts = self.text(name, required=required)
         if texts.iloc[0].endswith(".0") and texts.str.fullmatch(r"\d+\.0|").all():
             return texts.str.removesuffix(".0")
         return texts
 
     def reading(self, frame: pd.DataFrame, layout_name: str | None = None) -> Reading:
+        """Wrap the finished frame with the file's format, renamed columns and notes."""
         form = ", ".join([*self.source.form, *([f"{layout_name} layout"] if layout_name else [])])
         renamed = {
             ours: theirs
@@ -120,7 +124,7 @@ def read_table(path: Path, layout: Layout) -> Table:
 
 
 def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, Source]:
-    """The cells under unique column names, without blank rows, blank margins or a row of totals."""
+    """Read the cells under unique column names, without blank rows, blank margins or a row of totals."""
     source = Source(path)
     cells = _parse(source, layout)
     cells = _without_blank_rows(_with_unique_names(cells, source))
@@ -136,7 +140,7 @@ def read_cells(path: Path, layout: Layout) -> tuple[pd.DataFrame, Source]:
 
 
 def _parse(source: Source, layout: Layout) -> pd.DataFrame:
-    """The content decides the format: extensions are often wrong."""
+    """Detect the format from the content, since extensions are often wrong, and parse the file."""
     signature = source.head(4)
     if signature in (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         for _ in source.chunks():
@@ -156,6 +160,7 @@ def _parse(source: Source, layout: Layout) -> pd.DataFrame:
 
 
 def _with_unique_names(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Name unnamed columns, drop those that are also blank, and merge identical columns of one name."""
     columns: dict[str, pd.Series] = {}
     for position, (header, column) in enumerate(cells.items(), 1):
         name = str(header).strip()
@@ -168,7 +173,7 @@ def _with_unique_names(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
 
 
 def _rows_where_all(cells: pd.DataFrame, expected: Iterable[str]) -> pd.Index:
-    """Rows whose cells equal `expected`. Each column is only read in the rows that are still in question."""
+    """Find the rows whose cells equal `expected`. For speed, each column is read only in the rows that still match."""
     rows = cells
     for name, text in zip(cells.columns, expected, strict=False):
         matches = (cell_texts(rows[name]) == text).to_numpy()
@@ -187,7 +192,7 @@ def _without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _without_repeated_headers(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
-    """Files joined end to end repeat their header."""
+    """Drop rows that repeat the header, as in files that were joined end to end."""
     if source.separator is None or (repeats := _rows_where_all(cells, cells.columns)).empty:
         return cells
     source.note("the header is repeated here, and was skipped.", repeats[0])
@@ -195,6 +200,7 @@ def _without_repeated_headers(cells: pd.DataFrame, source: Source) -> pd.DataFra
 
 
 def _without_totals(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Drop a last row that has a word such as Total, and otherwise only numbers and blanks."""
     if len(cells) < 2 or source.unit != "row":
         return cells
     texts = [as_text(cell).strip() for cell in cells.iloc[-1]]

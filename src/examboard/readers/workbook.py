@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks."""
+"""Read the table in an Excel or OpenDocument workbook."""
 
 import io
 import zipfile
@@ -21,6 +21,7 @@ _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, EOFError, 
 
 
 def read_workbook(source: Source, layout: Layout) -> pd.DataFrame:
+    """Return the cells of the visible sheet whose header fits the layout best."""
     data = source.read()
     try:
         sheets = dict(_visible_sheets(data, source))
@@ -43,6 +44,7 @@ def read_workbook(source: Source, layout: Layout) -> pd.DataFrame:
 
 
 def _visible_sheets(data: bytes, source: Source) -> Iterator[tuple[str, list[list[Any]]]]:
+    """Yield the name and rows of each visible sheet, checking its size first where the format allows."""
     xml = None
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
