@@ -1,11 +1,11 @@
-"""The logs of Inspect AI and lm-evaluation-harness, as scores. The scores are the tool's own."""
+"""Read the logs of Inspect AI and lm-evaluation-harness as a table of the scores that the tool gave."""
 
 import json
 import re
-import struct
-import zipfile
+import sys
 import zlib
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +15,26 @@ from examboard.errors import InputError
 from examboard.readers.limits import MAX_SCORE_ROWS, too_many_rows
 from examboard.readers.table import Reading
 
+# Inspect compresses its logs with Zstandard, which `zipfile` reads only from Python 3.14.
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+_BAD_JSON = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, OSError, RuntimeError)
 _LARGEST_UNPACKED = 2 * 2**30
-_ZSTANDARD = 93
-_MARKS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
-_ABOUT_ITEM = ("generator", "topic", "capability", "cluster")
-_STAMPED = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+))?")
+_SCORE_WORDS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
+_ITEM_COLUMNS = ("generator", "topic", "capability", "cluster")
+_SAMPLES_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+))?")
 
 Row = dict[str, Any]
 
 
 def read_logs(path: Path) -> Reading | None:
-    """From one log, or all those under a folder. None if `path` is something else."""
+    """Read one log, or all those under a folder. Return None if `path` holds no log."""
     logs = {file: tool for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if (tool := _tool_of(file))}
     if not logs:
         return None
@@ -33,28 +42,20 @@ def read_logs(path: Path) -> Reading | None:
     notes: set[str] = set()
     for file, tool in logs.items():
         try:
-            rows += (_inspect if tool == "Inspect AI" else _harness)(file, notes)
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            RecursionError,
-            zipfile.BadZipFile,
-            zlib.error,
-            struct.error,
-        ):
+            rows += (_inspect_rows if tool == "Inspect AI" else _harness_rows)(file, notes)
+        except (*_BAD_JSON, *_BAD_ARCHIVE):
             raise InputError(f"{file} is not a whole log of {tool}. If its run was killed, run it again.") from None
         if len(rows) > MAX_SCORE_ROWS:
             raise InputError(f"{path}: {too_many_rows(MAX_SCORE_ROWS)}")
     if not rows:
-        raise InputError(f"{path} holds no samples. The run must log them.")
+        raise InputError(f"{path} holds no samples. Run the tool again with sample logging turned on.")
     table = pd.DataFrame(rows).astype({"score": float})
-    table = table.drop(columns=[name for name in _ABOUT_ITEM if table[name].isna().all()])
+    table = table.drop(columns=[name for name in _ITEM_COLUMNS if table[name].isna().all()])
     return Reading(table, f"{path} (logs of {' and '.join(sorted(set(logs.values())))})", {}, tuple(sorted(notes)))
 
 
 def _tool_of(path: Path) -> str | None:
+    """Name the tool that wrote this file, or return None if it is not a log."""
     if not path.is_file() or path.suffix not in (".eval", ".json", ".jsonl"):
         return None
     with path.open("rb") as file:
@@ -64,24 +65,26 @@ def _tool_of(path: Path) -> str | None:
     return "lm-evaluation-harness" if re.match(rb'\{"doc_id":\s*\d+,\s*"doc":', head) else None
 
 
-def _row(task: str, number: object, about: Any, model: str, value: object) -> Row:
-    """Our exports carry their own ids. Anyone else's start again in each task."""
-    about = about if isinstance(about, dict) else {}
-    is_ours = "canary" in about and "item_id" in about
+def _row(task: str, number: object, metadata: Any, model: str, value: object) -> Row:
+    """Build a row of scores. Unless the item is from our export, its id includes the task, since numbers recur."""
+    metadata = metadata if isinstance(metadata, dict) else {}
+    is_ours = "canary" in metadata and "item_id" in metadata
     described = {
-        name: about[name] if about.get(name) and isinstance(about[name], str) else None for name in _ABOUT_ITEM
+        name: metadata[name] if metadata.get(name) and isinstance(metadata[name], str) else None
+        for name in _ITEM_COLUMNS
     }
     described["topic"] = described["topic"] or (None if is_ours else task)
     return {
-        "item_id": about["item_id"] if is_ours else f"{task}/{number}",
+        "item_id": metadata["item_id"] if is_ours else f"{task}/{number}",
         "model": model,
         "score": _number(value),
     } | described
 
 
 def _number(value: object) -> float | None:
+    """Convert a tool's score to a finite number, or None."""
     if isinstance(value, str):
-        value = _MARKS.get(value, _MARKS.get(value.lower(), value))
+        value = _SCORE_WORDS.get(value, _SCORE_WORDS.get(value.lower(), value))
     try:
         number = float(value) if isinstance(value, str | int | float) else None
     except ValueError:
@@ -89,9 +92,9 @@ def _number(value: object) -> float | None:
     return number if number is not None and abs(number) < float("inf") else None
 
 
-def _inspect(path: Path, notes: set[str]) -> Iterator[Row]:
-    run, samples = _archived(path) if path.suffix == ".eval" else _plain(path)
-    for sample in samples:
+def _inspect_rows(path: Path, notes: set[str]) -> Iterator[Row]:
+    """Yield a row for each sample of an Inspect log, with its first score."""
+    for run, sample in _inspect_samples(path):
         scorer, score = next(iter((sample.get("scores") or {"": {}}).items()))
         value = score.get("value")
         if isinstance(value, dict) and value:
@@ -104,47 +107,27 @@ def _inspect(path: Path, notes: set[str]) -> Iterator[Row]:
         )
 
 
-def _plain(path: Path) -> tuple[Row, Iterator[Row]]:
-    log = json.loads(path.read_bytes())
-    return log["eval"], iter(log.get("samples") or ())
-
-
-def _archived(path: Path) -> tuple[Row, Iterator[Row]]:
+def _inspect_samples(path: Path) -> Iterator[tuple[Row, Row]]:
+    """Yield each sample of an Inspect log, after the description of its run. An `.eval` log is a zip archive."""
+    if path.suffix != ".eval":
+        log = json.loads(path.read_bytes())
+        yield from zip(repeat(log["eval"]), log.get("samples") or ())
+        return
     with zipfile.ZipFile(path) as archive:
         # A name may recur, and the last one counts.
-        members = {member.filename: member for member in archive.infolist()}
-    if sum(member.file_size for member in members.values()) > _LARGEST_UNPACKED:
-        raise InputError(f"{path} unpacks to over the limit of 2 GB. Split the run.")
-    header = _member(path, members.get("header.json") or members["_journal/start.json"])
-    names = sorted(name for name in members if name.startswith("samples/") and name.endswith(".json"))
-    return header["eval"], (_member(path, members[name]) for name in names)
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        if sum(sizes.values()) > _LARGEST_UNPACKED:
+            raise InputError(f"{path} unpacks to over the limit of 2 GB. Split the run.")
+        run = json.loads(archive.read("header.json" if "header.json" in sizes else "_journal/start.json"))["eval"]
+        for name in sorted(sizes):
+            if name.startswith("samples/") and name.endswith(".json"):
+                yield run, json.loads(archive.read(name))
 
 
-def _member(path: Path, member: zipfile.ZipInfo) -> Row:
-    """Read by its offset, since Python's own reader knows Zstandard only from 3.14."""
-    import zstandard
-
-    with path.open("rb") as file:
-        file.seek(member.header_offset + 26)
-        file.seek(sum(struct.unpack("<HH", file.read(4))), 1)
-        content = file.read(member.compress_size)
-    if member.compress_type == _ZSTANDARD:
-        try:
-            content = (
-                zstandard.ZstdDecompressor().stream_reader(content, read_across_frames=True).read(member.file_size)
-            )
-        except zstandard.ZstdError:
-            raise ValueError from None
-    elif member.compress_type == zipfile.ZIP_DEFLATED:
-        content = zlib.decompressobj(-15).decompress(content, max(1, member.file_size))
-    if zlib.crc32(content) != member.CRC:
-        raise ValueError
-    return dict(json.loads(content))
-
-
-def _harness(path: Path, notes: set[str]) -> Iterator[Row]:
-    """It writes a line for each item and filter, and the model's name in the results beside them."""
-    named = _STAMPED.fullmatch(path.stem)
+def _harness_rows(path: Path, notes: set[str]) -> Iterator[Row]:
+    """Yield a row for each item of a harness's samples file, with its first filter and metric."""
+    named = _SAMPLES_NAME.fullmatch(path.stem)
+    # The model is named only in the results file of the same run.
     results = path.with_name(f"results_{named['time'] if named else ''}.json")
     model = json.loads(results.read_bytes()).get("model_name") if results.exists() else None
     task, first_filter = named["task"] if named else path.stem, None
