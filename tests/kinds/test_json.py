@@ -130,7 +130,7 @@ def test_generators_write_json_items_and_vote_their_labels_nearer_the_truth(writ
 
 def test_the_benchmark_is_exported_traced_and_reviewed_with_its_schemas(written, tmp_path):
     project = written.copy(tmp_path / "copy")
-    exported = [json.loads(line) for line in command(project, "export")[1].splitlines()]
+    exported = examboard("export", project.path("ensemble/benchmark")).rows
     assert all(row["schema"]["required"] == ["mineral"] for row in exported)
     assert '"required": ["mineral"]' in command(project, "trace", exported[0]["item_id"])[1]
     assert command(project, "review", "--out", "review/sheet.csv")[0] == 0

@@ -79,7 +79,7 @@ def tables(request, tmp_path_factory):
         said = [{name: row[name] for name in ("model", "reply", "status")} for row in replies]
         if not judges:
             # `ask` does not pay for an answer that nobody can grade.
-            assert {row["status"] for row in replies if row["kind"] == "open" and not row["grader"]} == {
+            assert {row["status"] for row in replies if row["kind"] == "open" and pd.isna(row["grader"])} == {
                 "not_applicable"
             }
         save(project.folder, json_lines([item | each for item, each in zip(items, said, strict=True)]), "replies.jsonl")

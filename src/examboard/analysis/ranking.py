@@ -66,7 +66,7 @@ class _Correction:
 
 
 def rank(results: pd.DataFrame, families: Mapping[str, str], options: Options | None = None) -> Ranking:
-    """Rank a table from `read_results`. The default method ranks by the label-adjusted `label_adjusted` scores, if any."""
+    """Rank a table from `read_results`. The default method uses its `label_adjusted` scores, if any."""
     options, is_verdicts = options or Options(), "winner" in results
     usable = results["winner" if is_verdicts else "score"].notna()
     warnings = []

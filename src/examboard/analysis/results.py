@@ -11,9 +11,9 @@ from examboard.analysis.headline import Headline, headline
 from examboard.analysis.item_analysis import analyse_items
 from examboard.analysis.quality import measure, quality
 from examboard.analysis.ranking import Options, Ranking, rank
+from examboard.analysis.rated_scores import prediction_powered_scores
 from examboard.analysis.reference import compare, separability
 from examboard.analysis.relative import split_bias
-from examboard.analysis.review import prediction_powered_scores
 from examboard.settings.results import Ensemble
 from examboard.settings.schema import Settings
 from examboard.vocabulary import Reason

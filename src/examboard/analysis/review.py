@@ -1,4 +1,4 @@
-"""Choose the labels and answers for a person to review, and estimate each model's score from the ratings."""
+"""Choosing the labels and answers for a person to review."""
 
 from collections.abc import Collection, Mapping
 from string import ascii_uppercase
@@ -9,8 +9,6 @@ import pandas as pd
 from examboard.hashing import digest
 from examboard.rating_ids import LONGEST_RATED, RANDOM, split_of
 from examboard.readers.review import CONFIRMED, FORMAT_VERSION, INVALID
-from examboard.stats.prediction_powered import prediction_powered, ratings_alone
-from examboard.vocabulary import SCORED_ZERO, Status
 
 _CHECK = f"Check the label. Under correction, write {CONFIRMED}, {INVALID} or the right answer."
 _RATE = "Rate the answer."
@@ -63,20 +61,3 @@ def _to_rate(scores: pd.DataFrame, done: Collection[str], count: int) -> pd.Data
     ordered = answers.sort_values(["turn", "hash"]).drop_duplicates("answer_id")
     place = ordered.groupby(is_random).cumcount()
     return ordered.assign(place=place).sort_values(["place", "hash"]).head(count).sort_values("hash")
-
-
-def prediction_powered_scores(scores: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
-    """Each model's mean on open items as the person would rate it. `scores` are from judges of other families."""
-    rated = ratings[ratings["part"].eq(RANDOM)].dropna(subset="score").groupby("answer_id")["score"].first()
-    rows = []
-    for model, grades in scores.groupby("model"):
-        zeros = grades.loc[grades["status"].isin(SCORED_ZERO), "item_id"].nunique()
-        judged = grades[grades["status"].eq(Status.GRADED)].groupby("answer_id")["score"].mean()
-        both = judged.index.isin(rated.index)
-        if both.any():
-            y = rated[judged.index[both]].to_numpy()
-            estimates = prediction_powered(y, judged[both].to_numpy(), judged[~both].to_numpy()), ratings_alone(y)
-            powered, alone = (each.among_zeros(len(judged), zeros).bounded() for each in estimates)
-            rows.append((model, len(y), *powered, *alone))
-    columns = ["model", "rated", "score", "low", "high", "ratings_alone", "alone_low", "alone_high"]
-    return pd.DataFrame(rows, columns=columns).round(9)

@@ -21,11 +21,7 @@ import pyarrow.parquet as pq
 from examboard.errors import InputError
 from examboard.files import replacing
 from examboard.interop.destination import Destination
-from examboard.readers.cells import FORMULA_START, as_text
-
-_FORMULA = re.compile(FORMULA_START)
-_SIGNED_NUMBER = re.compile(r"[+-]\d[\d.,/]*(?:[eE][+-]?\d+)?%?|-", re.ASCII)
-
+from examboard.readers.cells import as_text, looks_like_formula
 
 Blocks = Iterable[pd.DataFrame]
 
@@ -105,18 +101,18 @@ def _write_json(blocks: Blocks, stream: IO[bytes]) -> None:
     stream.write(b"\n]\n")
 
 
-def _inert(value: object) -> str:
-    """A cell that no spreadsheet will run. The reader takes the apostrophe off again."""
+def _escaped(value: object) -> str:
+    """A cell as text that no spreadsheet will run as a formula. The reader takes the apostrophe off."""
     text = repr(value) if isinstance(value, float) else "" if value == [] else as_text(value)
-    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+    return f"'{text}" if looks_like_formula(text) else text
 
 
 def _write_delimited(separator: str, blocks: Blocks, stream: IO[bytes]) -> None:
     text = io.TextIOWrapper(stream, "utf-8", newline="")
     writer = csv.writer(text, delimiter=separator)
     names, rows = _names_and_rows(blocks)
-    writer.writerow(map(_inert, names))
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerow(map(_escaped, names))
+    writer.writerows(map(_escaped, row) for row in rows)
     text.detach()
 
 

@@ -18,6 +18,7 @@ from examboard.settings.schema import Settings
 from examboard.vocabulary import Reason, Status
 
 _FENCED = re.compile(r"^[ \t]*```\w*[ \t]*\r?\n(.*?)```[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_OPENING, _DEPTH_CHANGE = re.compile(r"[{\[]"), {"{": 1, "[": 1, "}": -1, "]": -1}
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}\[\]]')
 _SCHEMA_KEYWORDS = {"$schema", "$ref", "type", "properties", "enum", "anyOf", "oneOf", "allOf"}
 
@@ -38,14 +39,15 @@ def canonical(source: str) -> str | None:
 
 def _bracketed(prose: str) -> Iterator[str]:
     """The outermost objects and arrays in a text. A part of a broken one is never taken for the whole."""
-    depth = start = 0
-    for token in _STRING_OR_BRACKET.finditer(prose):
-        if token[0] in "{[":
-            start, depth = start if depth else token.start(), depth + 1
-        elif token[0] in "}]" and depth:
-            depth -= 1
-            if not depth:
-                yield prose[start : token.end()]
+    position = 0
+    while opening := _OPENING.search(prose, position):
+        depth, position = 0, len(prose)
+        for token in _STRING_OR_BRACKET.finditer(prose, opening.start()):
+            depth += _DEPTH_CHANGE.get(token[0], 0)
+            if depth == 0:
+                position = token.end()
+                break
+        yield prose[opening.start() : position]
 
 
 def read_json_answer(reply: str) -> str | None:
@@ -140,8 +142,8 @@ _FORM = Form(
     "that the question states. Replies are compared with yours exactly, so every value must have one right form: use "
     "numbers with their unit and rounding stated, booleans, a choice from an `enum`, or text copied from the "
     "question, and say how any array is ordered. The candidate is shown the question and the schema. Give the schema "
-    "as a JSON Schema in which every property is required and no other is allowed, with no `pattern`, no `const` and nothing "
-    "that gives the answer away. Give the schema and the answer each as a string that holds JSON.",
+    "as a JSON Schema in which every property is required and no other is allowed, with no `pattern`, no `const` and "
+    "nothing that gives the answer away. Give the schema and the answer each as a string that holds JSON.",
     {"question": text(), "schema": text(), "reasoning": text(), "answer": text()},
     _with_schema,
     cites=True,

@@ -4,7 +4,6 @@ import datetime
 import json
 import math
 import re
-import unicodedata
 from decimal import Decimal
 
 SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!)"
@@ -12,6 +11,8 @@ SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!)"
 # always adds one and the reader always removes one.
 FORMULA_START = r"'*(?:[\t\r]|\s*[=+\-@])"
 _SIGNED_NUMBER = re.compile(r"[+-]\d[\d.,/]*(?:[eE][+-]?\d+)?%?|-", re.ASCII)
+# The indent of a first line that has another after it. One space is more likely a slip.
+_INDENT = re.compile(r"(?:\s*\n)?+(\t[ \t]*+| [ \t]++)\S[^\n]*+\n\s*+\S")
 
 
 def looks_like_formula(text: str) -> bool:
@@ -56,6 +57,8 @@ def without_surrogates(text: str) -> str:
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
-def tidy(text: str) -> str:
-    """Trim the text, compose its accents (NFC), and turn its line ends into line feeds."""
-    return unicodedata.normalize("NFC", text.strip().replace("\r\n", "\n").replace("\r", "\n"))
+def as_written(text: str) -> str:
+    """Return a text for a candidate. Only line ends and the space around it change, and code keeps its first indent."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    indented = _INDENT.match(text)
+    return (indented[1] if indented else "") + text.strip()

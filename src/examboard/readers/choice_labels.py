@@ -35,7 +35,11 @@ def _by_letter(label: str, options: Options) -> int | None:
         return _within(ascii_uppercase.index(key), options)
     if both := _KEY_AND_TEXT.fullmatch(label):
         position = _within(ascii_uppercase.index(both[1].upper()), options)
-        return position if position is not None and options.texts[position] == both[2] else None
+        return (
+            position
+            if position is not None and unicodedata.normalize("NFC", options.texts[position]) == both[2]
+            else None
+        )
     return None
 
 
@@ -45,10 +49,11 @@ def _by_own_key(label: str, options: Options) -> int | None:
 
 
 def _by_text(label: str, options: Options) -> int | None:
-    """Find the option with the label's text, ignoring case and a final stop if that leaves only one."""
+    """Find the option with the label's text, ignoring case, accents' form and a final stop if that leaves only one."""
     if label in options.texts:
         return options.texts.index(label)
-    alike = [n for n, text in enumerate(options.texts) if text.casefold().rstrip(".") == label.casefold().rstrip(".")]
+    wanted, *texts = (unicodedata.normalize("NFC", t).strip().casefold().rstrip(".") for t in (label, *options.texts))
+    alike = [n for n, text in enumerate(texts) if text == wanted]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from string import ascii_uppercase
 
-from examboard.readers.cells import as_text, tidy
-from examboard.readers.columns import cell_texts
+from examboard.readers.cells import as_text, as_written
 from examboard.readers.layout import plain_name, quoted
 from examboard.readers.table import Table
 
@@ -91,7 +90,7 @@ def _from_value(value: object, row: int, table: Table) -> Options:
         if as_text(value) == "":
             return Options()
         raise table.source.error(f'the choices {quoted(value)} are not a list. Write ["first", "second"].', row)
-    options = [tidy(as_text(each)) for each in texts]
+    options = [as_written(as_text(each)) for each in texts]
     if not isinstance(keys, list) or len(keys) != len(options) or None in keys:
         return Options(_without_padding(options))
     pairs = list(zip((as_text(key).strip().upper() for key in keys), options, strict=True))
@@ -132,7 +131,7 @@ def _from_text(cell: str, separator: str | None, row: int, table: Table) -> Opti
         )
     table.source.note(f"the choices were split at {separator!r}.")
     is_bracketed = cell[0] + cell[-1] == "[]" and cell.count("[") == 1
-    parts = [tidy(part) for part in (cell[1:-1] if is_bracketed else cell).split(separator)]
+    parts = [as_written(part) for part in (cell[1:-1] if is_bracketed else cell).split(separator)]
     return Options(_without_padding([part for part in parts if part or separator != "\n"]))
 
 
@@ -156,7 +155,7 @@ def split_inline(text: str) -> tuple[str, Options]:
     if len(best) < 2:
         return text, Options()
     ends = [marker.start() for marker in best[1:]] + [len(text)]
-    texts = tuple(tidy(text[marker.end() : end]).rstrip(" ;|,") for marker, end in zip(best, ends, strict=True))
+    texts = tuple(as_written(text[marker.end() : end]).rstrip(" ;|,") for marker, end in zip(best, ends, strict=True))
     return text[: best[0].start()].strip(), Options(texts, tuple(map(_marker_key, best)))
 
 
@@ -179,7 +178,10 @@ def _from_columns(table: Table) -> list[Options]:
             if len(later) > 1 and later[1] in headers:
                 raise table.source.error(f"the column of option {later[0]} is missing. Add it, or rename the rest.")
             table.headers |= {f"option {key}": headers[key] for key in keys}
-            rows = zip(*(cell_texts(table.cells[headers[key]]).tolist() for key in keys), strict=True)
+            rows = zip(
+                *([as_written(as_text(cell)) for cell in table.cells[headers[key]].tolist()] for key in keys),
+                strict=True,
+            )
             options = [Options(texts, tuple(keys[: len(texts)])) for texts in map(_without_padding, rows)]
             return _without_markers(options, table)
     return [Options()] * len(table.cells)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from examboard.readers.benchmarks import Published, recognise
-from examboard.readers.cells import SPREADSHEET_ERROR, as_text
+from examboard.readers.cells import SPREADSHEET_ERROR, as_text, as_written
 from examboard.readers.choices import Options, read_options, split_inline
 from examboard.readers.columns import cell_texts, first_row
 from examboard.readers.layout import plain_name, quoted
@@ -29,7 +29,6 @@ _KINDS = {name: kind for kind, names in _OTHER_NAMES.items() for name in names.s
 # A longer label is a reference answer for judges: no rule could expect a reply to repeat it.
 _SHORT_LABEL_WORDS = 12
 _KEY = re.compile(r"\(?[A-Ja-j][).]?|[1-5]")
-_INDENT = re.compile(r"(?:\s*\n)?(\t[ \t]*| [ \t]+)\S[^\n]*\n\s*\S")
 
 
 @dataclass(slots=True)
@@ -68,22 +67,18 @@ def stated_kinds(table: Table, known: Collection[str]) -> list[str]:
 def read_rows(table: Table, kinds: Sequence[str], labels: Sequence[object], published: Published) -> list[Row]:
     """Put the rows together, and infer each kind that is missing."""
     questions = map(as_written, _single_texts(table, "question", table.raw("question").tolist()))
-    label_texts = cell_texts(pd.Series(_single_texts(table, "label", labels), dtype="str")).tolist()
+    label_texts = map(as_written, _single_texts(table, "label", labels))
     parts = zip(table.cells.index.tolist(), kinds, questions, read_options(table), label_texts, strict=True)
     rows = [Row(*each) for each in parts]
+    for row in rows:
+        if row.label not in row.options.texts:
+            row.label = unicodedata.normalize("NFC", row.label.strip())
     _lift_inline_options(rows, table)
     _explain_bare_letters(rows, table)
     _note_unlabelled(rows, table)
     for row in rows:
         row.kind = row.kind or _infer_kind(row, published)
     return rows
-
-
-def as_written(text: str) -> str:
-    """A text for a candidate. Only line ends and the space around it change, and a first line keeps its indent."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    indented = _INDENT.match(text)
-    return (indented[1] if indented else "") + text.strip()
 
 
 def item_ids(table: Table, parts: pd.DataFrame, within: Iterable[str]) -> pd.Series:

@@ -6,9 +6,9 @@ from itertools import repeat
 import pandas as pd
 
 from examboard.readers.benchmarks import mmlu_columns
-from examboard.readers.cells import as_text
+from examboard.readers.cells import as_text, as_written
 from examboard.readers.columns import first_row
-from examboard.readers.item_parts import as_written, item_ids
+from examboard.readers.item_parts import item_ids
 from examboard.readers.layout import Column, Layout
 from examboard.readers.table import Table
 

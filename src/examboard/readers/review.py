@@ -14,8 +14,6 @@ from examboard.settings.paths import files_at
 
 FORMAT_VERSION = 1
 CONFIRMED, INVALID = "ok", "invalid"
-# The most characters of an answer that a sheet shows. An Excel cell holds 32,767.
-LONGEST_RATED = 30_000
 _SHEET = Layout(
     "reviews",
     (Column("item_id", required=True), *map(Column, ("answer_id", "question", "answer", "correction", "version"))),
