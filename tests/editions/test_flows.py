@@ -57,7 +57,7 @@ def endpoint():
 
 
 @pytest.fixture(scope="module")
-def released(server, endpoint, tmp_path_factory):
+def released(server, endpoint, tmp_path_factory, preloaded_stages):
     """A deployment with two runs scheduled a second apart, and a worker that takes them."""
     folder = tmp_path_factory.mktemp("scheduled")
     project = Project.with_dvc(folder / "project", endpoint, webhook_env="HOOK", **SMALL)
@@ -102,9 +102,13 @@ def hooked(endpoint, otherwise):
     return told, {"HOOK": endpoint.url.replace("/v1", "/hook")}
 
 
+def test_a_schedule_that_is_none_is_refused(project, capsys):
+    assert command(project, "schedule", "--cron", "every day")[0] == 2
+    assert "is no schedule" in capsys.readouterr().err
+
+
 def test_schedule_serves_the_watch_flow_which_tells_of_drift(server, released, endpoint, tmp_path):
     told, hook = hooked(endpoint, lambda call: "Answer: none" if call.model == "ash" else None)
-    assert command(released, "schedule", "--cron", "every day")[0] == 2
     arguments = "examboard", "schedule", "--flow", "watch", "--cron", "0 0 1 1 *"
     with running(*arguments, cwd=released.folder, log=tmp_path / "log", **server.variables, **hook):
         [deployment] = eventually(

@@ -143,6 +143,7 @@ def test_what_could_change_a_reply_changes_its_key(built, change):
     assert not set(before) & set(built.table("answers/calls").query("model == 'ash'")["call_id"])
 
 
+@pytest.mark.real_checks
 def test_recorded_calls_refill_a_lost_cache(built, endpoint):
     before = built.outputs()
     shutil.rmtree(built.folder / ".examboard")

@@ -10,6 +10,8 @@ from examboard.pipeline.declarations import STAGES
 from examboard.tables.catalogue import TABLES
 from support.endpoint import completion
 
+pytestmark = pytest.mark.real_checks
+
 
 def changed(row, column, value):
     def change(frame):

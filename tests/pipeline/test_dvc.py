@@ -22,7 +22,10 @@ from support.project import CHECKOUT, PANEL, Project, activated, entry
 CONCURRENCY = 2
 # The others make calls only for ratings and audits.
 BUSY = [name for name, stage in STAGES.items() if stage.calls and name not in ("rubric", "audit")]
-WATCHING_IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
+# Without the path, each stage is a process of its own.
+WATCHING_IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1", "PYTHONPATH": ""}
+
+pytestmark = pytest.mark.usefixtures("preloaded_stages")
 
 
 def stages_run(printed):
@@ -48,13 +51,13 @@ def repro_killed_in(project, endpoint, stage):
             killed.set()
             endpoint.intercept = lambda call: None
         else:
-            time.sleep(0.2)
+            time.sleep(0.02)
             os.killpg(dvc.pid, signal.SIGKILL)
     assert dvc.returncode == -signal.SIGKILL
 
 
 @pytest.fixture(scope="module")
-def survivor(tmp_path_factory, shared_endpoint):
+def survivor(tmp_path_factory, shared_endpoint, preloaded_stages):
     """A project that was killed once in every stage and then finished."""
     project = Project.with_dvc(tmp_path_factory.mktemp("killed"), shared_endpoint)
     for slug in PANEL:
@@ -133,6 +136,11 @@ def test_a_changed_prompt_or_optional_setting_reruns_its_stage(done, endpoint, t
     printed = done.shell("dvc", "repro", PYTHONPATH=str(package.parent))
     assert stages_run(printed) == ["stamp", "comparisons", "audit", "ensemble", "report"]
     assert {call.purpose for call in endpoint.calls} == {"compare"}
+
+
+def test_a_new_timeout_reruns_no_stage(done):
+    done.set_model("ash", timeout=30)
+    assert stages_run(done.shell("dvc", "repro")) == ["stamp"]
 
 
 def test_dvc_reads_the_settings_as_people_write_them(tmp_path, endpoint):

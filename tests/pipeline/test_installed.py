@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from examboard.pipeline.declarations import STAGES
-from support.project import CHECKOUT, PANEL
+from support.project import CHECKOUT, PANEL, Project
 
 UV = os.environ.get("UV") or shutil.which("uv")
 pytestmark = pytest.mark.skipif(not UV, reason="needs uv")
@@ -46,12 +46,25 @@ def test_the_wheel_holds_every_file_of_the_package(wheel):
 def test_init_and_run_make_a_report_with_a_prefect_task_for_each_stage(wheel, endpoint, tmp_path):
     run(UV, "export", "--frozen", "--no-emit-project", "--no-hashes", "-o", tmp_path / "locked.txt", cwd=CHECKOUT)
     run(UV, "venv", "--python", sys.executable, tmp_path / "env")
-    run(UV, "pip", "install", "--python", tmp_path / "env", "--constraint", tmp_path / "locked.txt", wheel)
+    run(
+        UV,
+        "pip",
+        "install",
+        "--no-compile-bytecode",
+        "--python",
+        tmp_path / "env",
+        "--constraint",
+        tmp_path / "locked.txt",
+        wheel,
+    )
     examboard = tmp_path / "env/bin/examboard"
     outside = {name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "PYTHONPATH")}
     outside["PATH"] = str(Path(shutil.which("git")).parent)
     models = [word for name in PANEL for word in ("--model", name)]
     run(examboard, "init", tmp_path / "my exam", "--size", "8", "--base-url", endpoint.url, *models, env=outside)
+    # With its first stages cached and checked, only the later ones import the clients and Great Expectations.
+    Project(tmp_path / "my exam").build("scores")
+    shutil.rmtree(tmp_path / "my exam/data")
     done = run(examboard, "run", cwd=tmp_path / "my exam", env=outside)
     assert done.stdout.count("95% interval") == 1
     assert "Traceback" not in done.stderr

@@ -21,6 +21,9 @@ def write_documents(folder):
     word = docx.Document()
     word.add_heading("Theft")
     word.add_paragraph("A stolen bicycle is replaced only if it was locked to a fixed object at the time.")
+    # The template's other styles take most of the time of reading the file.
+    for style in [style for style in word.styles if not style.name.startswith(("Normal", "Heading"))]:
+        style.delete()
     word.save(folder / "bicycle.docx")
     page = "<html><script>var unseen;</script><h1>Glass</h1><p>Broken windows are mended within five working days."
     (folder / "glass.html").write_text(page)
