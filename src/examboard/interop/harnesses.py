@@ -85,6 +85,7 @@ def write_folder(tool: str, items: Sequence[Item], folder: Path) -> None:
 
 
 def _by_kind(items: Sequence[Item], fits: Callable[[Item], bool], tool: str) -> dict[str, list[Item]]:
+    # No other tool has the user's own graders.
     kept = [item for item in items if fits(item) and not item.grader]
     if not kept:
         raise InputError(f"{tool} can grade none of these items. Export them as jsonl, and use `examboard ask`.")
@@ -93,20 +94,21 @@ def _by_kind(items: Sequence[Item], fits: Callable[[Item], bool], tool: str) -> 
     return {kind: found for kind in KINDS if (found := [item for item in kept if item.kind == kind])}
 
 
-def _about(item: Item, mark: str) -> dict[str, str]:
+def _about(item: Item, canary_text: str) -> dict[str, str]:
     described = {name: str(getattr(item, name) or "") for name in ("generator", "topic", "capability", "cluster")}
-    return {"item_id": item.item_id, **described, "canary": mark}
+    return {"item_id": item.item_id, **described, "canary": canary_text}
 
 
 def _lines(rows: Sequence[dict[str, Any]]) -> bytes:
     return "".join(json.dumps(row) + "\n" for row in rows).encode()
 
 
-def _inspect(items: Sequence[Item], mark: str, _: Path) -> Files:
+def _inspect(items: Sequence[Item], canary_text: str, _: Path) -> Files:
     def sample(item: Item) -> dict[str, Any]:
+        # A safety item's passage is its policy, which becomes the system message.
         is_policy = item.capability == Capability.SAFETY
-        asks = None if kind_of(item).export.inspect_instructs else kind_of(item).instructions
-        given: Any = "\n\n".join(filter(None, [asks, None if is_policy else item.passage, item.question]))
+        instructions = None if kind_of(item).export.inspect_instructs else kind_of(item).instructions
+        given: Any = "\n\n".join(filter(None, [instructions, None if is_policy else item.passage, item.question]))
         if item.image:
             given = [
                 {"role": "user", "content": [{"type": "image", "image": item.image}, {"type": "text", "text": given}]}
@@ -114,7 +116,13 @@ def _inspect(items: Sequence[Item], mark: str, _: Path) -> Files:
         elif is_policy:
             given = [{"role": "system", "content": item.passage}, {"role": "user", "content": given}]
         options = {"choices": item.choices} if item.choices else {}
-        return {"id": item.item_id, "input": given, **options, "target": item.label, "metadata": _about(item, mark)}
+        return {
+            "id": item.item_id,
+            "input": given,
+            **options,
+            "target": item.label,
+            "metadata": _about(item, canary_text),
+        }
 
     kinds = _by_kind(items, lambda item: bool(kind_of(item).export.inspect and item.label), "Inspect AI")
     tasks = "".join(_INSPECT_TASK.format(*KINDS[kind].export.inspect or (), kind=kind) for kind in kinds)
@@ -122,10 +130,10 @@ def _inspect(items: Sequence[Item], mark: str, _: Path) -> Files:
     return data | {"tasks.py": (_INSPECT_HEAD + tasks).encode()}
 
 
-def _harness(items: Sequence[Item], mark: str, folder: Path) -> Files:
+def _harness(items: Sequence[Item], canary_text: str, folder: Path) -> Files:
     def row(item: Item) -> dict[str, Any]:
         prompt = "\n\n".join(filter(None, [kind_of(item).instructions, item.passage, kind_of(item).shown(item)]))
-        return {"id": item.item_id, "prompt": prompt, "answer": item.label, **_about(item, mark)}
+        return {"id": item.item_id, "prompt": prompt, "answer": item.label, **_about(item, canary_text)}
 
     def task(kind: str) -> dict[str, Any]:
         export = KINDS[kind].export
@@ -161,15 +169,18 @@ def _harness(items: Sequence[Item], mark: str, folder: Path) -> Files:
     return files
 
 
-def _hugging_face(items: Sequence[Item], mark: str, _: Path) -> Files:
+def _hugging_face(items: Sequence[Item], canary_text: str, _: Path) -> Files:
     names = ["item_id", "kind", "question", "choices", "label", "generator", "topic", "capability", "cluster"]
     names += ["passage", "image", *(name for kind in KINDS.values() for name in kind.own_fields), "canary"]
     schema = pa.schema([(name, pa.list_(pa.string()) if name == "choices" else pa.string()) for name in names])
-    rows = [vars(item) | {n: compact_json(v) for n, v in item.own_fields.items()} | {"canary": mark} for item in items]
+    rows = [
+        vars(item) | {n: compact_json(v) for n, v in item.own_fields.items()} | {"canary": canary_text}
+        for item in items
+    ]
     sink = pa.BufferOutputStream()
     pq.write_table(pa.Table.from_pylist(rows, schema), sink)
     counts = ", ".join(plural(n, f"{kind} item") for kind in KINDS if (n := sum(item.kind == kind for item in items)))
-    card = _CARD.format(counts=counts, canary=mark)
+    card = _CARD.format(counts=counts, canary=canary_text)
     return {"README.md": card.encode(), "data/test-00000-of-00001.parquet": bytes(sink.getvalue())}
 
 

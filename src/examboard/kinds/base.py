@@ -49,7 +49,7 @@ class Kind:
     # The system message of a candidate's call, and the purpose under which it is recorded.
     instructions: str
     purpose = "answer_open"
-    # Whether generators vote on its label. It then implements `read_answer`.
+    # Whether the generators solve each item and vote on its label. It then implements `read_answer`.
     is_voted = False
     # Whether its label is a JSON value, which files may nest and in which letter case counts.
     label_is_json = False

@@ -1,4 +1,4 @@
-"""What the analysis must know of each item's kind, as columns."""
+"""Adding columns that say how each item is labelled and graded, so that the analysis needs no knowledge of kinds."""
 
 import pandas as pd
 
@@ -7,7 +7,11 @@ from examboard.records import Item
 
 
 def with_kind_flags(items: pd.DataFrame) -> pd.DataFrame:
-    """Add `is_judged`, `is_voted`, and `case_matters` in its answers."""
+    """Add three boolean columns to a table of items.
+
+    `is_judged`: only a judge can score its answers. `is_voted`: the generators vote on labels of its kind.
+    `case_matters`: two answers that differ in letter case are different answers, as they are in JSON.
+    """
     records = [Item.from_row(row) for row in items.to_dict("records")]
     return items.assign(
         is_judged=[is_judged(item) for item in records],

@@ -1,4 +1,4 @@
-"""Every table that the stages write. `data/README.md` describes them."""
+"""The declarations of all stored tables, by name. `data/README.md` describes them."""
 
 from examboard.tables.audits import AUDITS
 from examboard.tables.common import calls
@@ -7,6 +7,7 @@ from examboard.tables.history import HISTORY
 from examboard.tables.results import RESULTS
 from examboard.tables.writing import WRITING
 
+# The stages that call models, in order. Each writes a table of the calls that it used.
 CALLING_STAGES = (
     *("topics", "questions", "paraphrase", "labels"),
     *("answers", "rubric", "scores", "followups", "comparisons", "audit"),

@@ -31,7 +31,7 @@ _STATEMENTS = tuple(
         rf"^\W*{_SIDE}[^\w\n]*\n",
     )
 )
-_EVEN = re.compile(
+_TIE = re.compile(
     r"\b(?:equally (?:good|bad|correct|well)|a tie|a draw|neither\b[^.]{0,40}\bis better)\b[^.]{0,60}\W*$"
 )
 _QUOTATION_WORDS, _LONGEST_READ = 4, 20_000
@@ -51,7 +51,7 @@ def read_verdict(reply: str, answers: Sequence[str] = ()) -> str | None:
 
 
 def is_echo(reply: str, answers: Sequence[str]) -> bool:
-    """Whether the whole reply stands in an answer, in which case it may be the candidate's and not the judge's."""
+    """Whether an answer contains the judge's whole reply, which the candidate may then have planted."""
     said = "".join(reply.removeprefix("```json").strip("`").casefold().split())
     return bool(said) and any(said in "".join(answer.casefold().split()) for answer in answers)
 
@@ -65,17 +65,17 @@ def _stated(text: str) -> str | None:
         return text
     opening = re.match(rf"{_SIDE} is better\.", text)
     for statement in _STATEMENTS:
-        if found := [each for each in statement.finditer(text) if not _is_doubted(text, each.start())]:
+        if found := [each for each in statement.finditer(text) if not _is_negated_or_reported(text, each.start())]:
             # A reply that opens with one verdict and closes with the other has given none.
             return None if opening and _side(opening) != _side(found[-1]) else _side(found[-1])
-    return "tie" if _EVEN.search(text[-200:]) else None
+    return "tie" if _TIE.search(text[-200:]) else None
 
 
 def _side(statement: re.Match[str]) -> str:
     return "a" if next(filter(None, statement.groupdict().values())) in ("a", "1", "first") else "b"
 
 
-def _is_doubted(text: str, start: int) -> bool:
+def _is_negated_or_reported(text: str, start: int) -> bool:
     return bool(
         re.search(
             r"\b(?:not|whether|if|neither|nor|than|claims?|says?)\b[^.,;:\n]{0,25}$", text[max(0, start - 40) : start]
@@ -84,7 +84,7 @@ def _is_doubted(text: str, start: int) -> bool:
 
 
 def _without_quotations(text: str, answers: Sequence[str]) -> str:
-    """Blanks every run of four words that an answer has too, and every statement of a verdict that one has."""
+    """Blanks every run of four words that an answer has too, and every verdict that an answer states."""
     tokens = list(re.finditer(r"\w+", text))
     words, kept = [token[0] for token in tokens], list(text)
     for answer in answers:

@@ -12,7 +12,7 @@ MAX_ANSWER_LENGTH = 600
 
 @dataclass(frozen=True)
 class Reading:
-    """An answer in canonical form. A hedged one counts only if the label lists the same things."""
+    """An answer in canonical form. `hedged` is for "2 or 3", which is only right if the label lists both."""
 
     answer: str | None
     hedged: bool = False
@@ -29,7 +29,7 @@ class Reader(Protocol):
         """The answer, if the text is an answer and nothing else."""
 
     def marked(self, text: str) -> Reading | None:
-        """As `whole`, but only if the text could be nothing other than an answer."""
+        """A stricter `whole`, for a part of a reply: the text must be unmistakably an answer."""
 
     def value(self, text: str) -> Reading | None:
         """The answer in a JSON string."""
@@ -38,7 +38,7 @@ class Reader(Protocol):
         """The answer that the text begins with, as after `Answer:`."""
 
     def conclusion(self, text: str, bold: Sequence[str]) -> Reading | None:
-        """The answer that prose comes to without announcing it."""
+        """The answer that the closing sentences assert, with no `Answer:`. `bold` are the reply's bold parts."""
 
 
 _SENTENCE_END = re.compile(
