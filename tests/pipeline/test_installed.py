@@ -63,7 +63,7 @@ def test_init_and_run_make_a_report_with_a_prefect_task_for_each_stage(wheel, en
     models = [word for name in PANEL for word in ("--model", name)]
     run(examboard, "init", tmp_path / "my exam", "--size", "8", "--base-url", endpoint.url, *models, env=outside)
     # With its first stages cached and checked, only the later ones import the clients and Great Expectations.
-    Project(tmp_path / "my exam").build("scores")
+    Project(tmp_path / "my exam").build("followups")
     shutil.rmtree(tmp_path / "my exam/data")
     done = run(examboard, "run", cwd=tmp_path / "my exam", env=outside)
     assert done.stdout.count("95% interval") == 1
