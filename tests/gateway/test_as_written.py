@@ -60,6 +60,12 @@ def test_a_written_question_is_not_left_escaped_by_its_paraphrase(project, endpo
         ("Answer: 4\n```\n</think>\n```", "Answer"),
         ("<think>Answer: 3</think>Answer: 4\nNo more </think> tags.", "Answer: 4"),
         ("Answer: 3, or is it?\n</think>\n\nAnswer: 4", "Answer: 4"),
+        ("Answer: 4. </think> is what ends a thought.", "Answer"),
+        ("Is it 5? Answer: 5. Hmm no. </think> four", "four"),
+        (
+            "```\n" + "x = 3\n" * 200 + "```\nAnswer: 3\n</think>\n```\n" + "x = 4\n" * 200 + "```\nAnswer: 4",
+            "```\nx = 4",
+        ),
         ("Answer: 3, or is it?</think>Answer: 4", "Answer: 4"),
         ("Answer: 3, or is it? </think> Answer: 4", "Answer: 4"),
     ],

@@ -63,6 +63,10 @@ def test_a_reply_must_fit_the_schema_and_equal_the_label(tmp_path, reply, status
         ({"type": "object"}, {"content": 1}, '{"content": 1}', '{"content": true}'),
         ({"type": "boolean"}, False, "false", "true"),
         ({"type": "string"}, "42", '"42"', "42"),
+        ({"type": "string"}, " a ", '" a "', '"a"'),
+        ({"type": "object"}, '{"a": "e\u0301"}', '{"a": "e\u0301"}', '{"a": "\u00e9"}'),
+        ({"type": "object"}, {"a": 2}, '{"a": 2}\nThe fields ["a"] were read.', 'It is {"a": 3}'),
+        ({"multipleOf": 0.01}, None, "19.99", "19.995"),
         ({"type": "integer"}, 0, "Answer: 0", "1"),
         ({"$defs": {"n": {"maximum": 3}}, "$ref": "#/$defs/n"}, None, "3", "4"),
         ({}, {"tag": "</think>"}, '{"tag": "</think>"}', "{}"),
@@ -87,6 +91,18 @@ def test_the_kind_is_inferred_and_survives_every_format(exam, endpoint, extensio
 def test_a_column_of_database_schemas_makes_no_json_item(tmp_path):
     rows = [{"question": "Count them.", "schema": schema, "label": "SELECT 1"} for schema in ("CREATE TABLE t", SCHEMA)]
     assert examboard("export", save(tmp_path, json_lines(rows))).column("kind") == ["text", "text"]
+    rows = [
+        {"question": "How many?", "schema": SCHEMA, "label": "2"},
+        {"question": "Why?", "schema": {"type": "table"}},
+    ]
+    outcome = examboard("export", save(tmp_path, json_lines(rows)))
+    assert (outcome.column("kind"), "state the kind" in outcome.err) == (["number", "open"], True)
+
+
+def test_objects_that_parquet_has_padded_are_refused(tmp_path):
+    rows = [{"question": "Which?", "schema": {"type": "object"}, "label": label} for label in ({"a": 1}, {"b": "x"})]
+    pd.DataFrame(rows).to_parquet(tmp_path / "items.parquet")
+    assert "Store JSON as text" in examboard("export", tmp_path / "items.parquet").refusal
 
 
 @pytest.mark.parametrize(

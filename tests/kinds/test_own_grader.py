@@ -69,6 +69,22 @@ def test_it_sees_the_rows_columns_and_only_replies_that_arrived_whole():
     assert (reply, item["question"], item["expected"], item["level"]) == ("So.", "Why?", {"n": [1]}, 2)
 
 
+@pytest.mark.parametrize("labels", [["b", "c"], ["1,450", "2.50"]])
+def test_it_gets_the_label_as_it_was_written(labels):
+    rows = pd.DataFrame({"label": labels, "reply": labels})
+    assert list(api.grade(rows, grader=lambda item, reply: reply == item["label"])["score"]) == [1, 1]
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+def test_its_items_keep_their_columns_and_their_kind_when_they_are_converted(exam, endpoint, graders, extension):
+    exam.write([{"question": "Colours?", "label": ["red", "blue"], "grader": "mentions", "words": ["red", "blue"]}])
+    converted = exam.folder / f"converted.{extension}"
+    assert examboard("export", exam.items, "--out", converted).code == 0
+    exam.items, endpoint.intercept = converted, lambda call: "red"
+    assert exam.ask("--grader", f"{graders}:mentions") == 0
+    assert exam.rows[["kind", "score"]].to_numpy().tolist() == [["open", 0.5]]
+
+
 def test_a_column_chooses_among_graders_and_never_names_code(tmp_path, graders):
     rows = [
         {"label": "7", "reply": "0.5", "grader": "evaluates"},
@@ -79,6 +95,7 @@ def test_a_column_chooses_among_graders_and_never_names_code(tmp_path, graders):
     assert list(grade(tmp_path, rows, *both)[1]["score"]) == [0.5, 0.25, 1]
     refused = examboard("grade", tmp_path / "r.jsonl", "--out", tmp_path / "out.jsonl", *both[:2])
     assert "line 2: the grader 'mentions' is none of yours" in refused.refusal
+    assert "'evaluates' go to mentions" in grade(tmp_path, [rows[0] | {"words": ["0"]}], *both[2:])[0].err
     (tmp_path / "loaded.txt").unlink()
     outcome, table = grade(tmp_path, [{"label": "7", "reply": "7", "grader": f"{graders}:evaluates"}])
     assert (table["score"][0], "is ignored" in outcome.err, (tmp_path / "loaded.txt").exists()) == (1, True, False)

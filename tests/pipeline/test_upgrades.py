@@ -134,6 +134,15 @@ def test_a_change_moves_only_the_digests_of_the_stages_that_it_shapes(project, e
     assert [name for name, digests in stamped(project).items() if digests != before[name]] == stages.split()
 
 
+def test_an_image_that_an_item_names_is_an_input(project):
+    project.set(sources={"items": "own.csv"})
+    (project.folder / "own.csv").write_text("question,label,image\nHow many?,2,cats.png\n")
+    (project.folder / "cats.png").write_bytes(b"\x89PNG two")
+    before = stamped(project)
+    (project.folder / "cats.png").write_bytes(b"\x89PNG three")
+    assert stamped(project)["questions"] != before["questions"]
+
+
 def test_a_timeout_counts_where_failed_calls_are_published(project):
     project.set(accept_gaps=True)
     before = stamped(project)

@@ -52,7 +52,7 @@ def export(
             raise InputError(f"{out} already exists. Name the file to write with --out.")
     is_printed = out is None or str(out) in ("-", "/dev/stdout")
     destination = Destination(None, wanted) if out is None or is_printed else Destination.of(out, to, source=source)
-    items = read_items(source).reading
+    items = read_items(source, graders=None).reading
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in items.frame["kind"].value_counts().items())
     print(items.account(f"items: {kinds}"), file=sys.stderr)
     marked = {} if file else {"canary": canary(list(items.frame["item_id"]))}
@@ -71,7 +71,7 @@ def _export_folder(tool: str, source: Path, out: Path | None) -> None:
     if tool == "data-docs":
         out = build_data_docs(_project_benchmark().resolve().parents[2], out)
     else:
-        file = read_items(source)
+        file = read_items(source, graders=None)
         reading = file.reading
         print(reading.account("items"), file=sys.stderr)
         authors = reading.frame["generator"].fillna("") if "generator" in reading.frame else [""] * len(reading.frame)

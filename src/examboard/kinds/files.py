@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from examboard.kinds import FORMS, KINDS
+from examboard.kinds import FORMS, KINDS, extra_columns
 from examboard.kinds.images import image_url
 from examboard.progress import listed, note
 from examboard.readers import item_parts, items, replies
@@ -18,12 +18,13 @@ from examboard.readers.benchmarks import Published
 from examboard.readers.cells import as_text
 from examboard.readers.choice_labels import letters
 from examboard.readers.choices import Options
-from examboard.readers.columns import cell_texts, first_row
 from examboard.readers.layout import plain_name, quoted
 from examboard.readers.number_labels import plain_numbers
 from examboard.readers.table import Reading, Table, read_table
 from examboard.records import OWN_BANK, Item, compact_json
 from examboard.vocabulary import Capability
+
+_CAPABILITIES = frozenset(Capability)
 
 
 @dataclass(frozen=True)
@@ -57,16 +58,20 @@ def items_in(path: Path, graders: Collection[str] = ()) -> list[Item]:
 
 
 def read_items(
-    path: Path, *, keep_other_columns: bool = False, graders: Collection[str] = (), default_grader: bool = False
+    path: Path, *, keep_other_columns: bool = False, graders: Collection[str] | None = (), default_grader: bool = False
 ) -> ItemFile:
     """Read `item_id, kind, question, choices, label`, and whichever optional columns the file has.
 
     `graders` are the names that a `grader` column may use. With `default_grader`, a single one needs no such column.
+    None accepts any name and keeps the columns that a grader may need, for a file that is only being converted.
     """
     table = read_table(path, items.ITEMS)
     table.text("question", required=True)
-    unpacked = _unpack_spec(table)
-    fields, layout_name = _item_fields(table, None, _grader_names(table, graders, default_grader))
+    unpacked = extra_columns.unpack_spec(table)
+    if graders is None:
+        graders = set(extra_columns.named_graders(table).unique()) - {""}
+        keep_other_columns = bool(graders) and not unpacked
+    fields, layout_name = _item_fields(table, None, extra_columns.chosen_graders(table, graders, default_grader))
     fields.insert(0, "item_id", items.unique_ids(table, fields))
     fields = fields.join(items.descriptive_columns(table))
     frame = fields.drop(columns=["spec", "grader"])
@@ -85,11 +90,13 @@ def read_replies(path: Path, language: str | None = None, graders: Collection[st
     """
     decimal_mark = replies.decimal_mark(language) if language else None
     table = read_table(path, replies.REPLIES)
-    has_own_fields = any(_header(table, name) for kind in KINDS.values() for name in kind.own_fields)
+    has_own_fields = any(extra_columns.header_of(table, name) for kind in KINDS.values() for name in kind.own_fields)
     if not ("label" in table or "kind" in table or graders or has_own_fields):
         raise table.source.error(replies.REPLIES.explain_missing(replies.LABEL, table.cells.columns))
     original = table.cells.copy(deep=False)
-    fields, layout_name = _item_fields(table, decimal_mark, _grader_names(table, graders, has_default=True))
+    fields, layout_name = _item_fields(
+        table, decimal_mark, extra_columns.chosen_graders(table, graders, has_default=True)
+    )
     frame = replies.with_replies(table, fields.drop(columns=["spec", "grader"]), original)
     about = items.descriptive_columns(table)
     return ItemFile(table.reading(frame, layout_name), fields.join(about).assign(item_id=frame["item_id"]))
@@ -97,15 +104,22 @@ def read_replies(path: Path, language: str | None = None, graders: Collection[st
 
 def _item_fields(table: Table, decimal_mark: str | None, graders: list[str | None]) -> tuple[pd.DataFrame, str | None]:
     """The columns `kind, question, choices, label, spec, grader`, and the name of the benchmark whose layout it is."""
-    user_columns = _user_columns(table) if any(graders) else repeat({})
+    user_columns = extra_columns.rows_for_grader(table) if any(graders) else repeat({})
     published = item_parts.recognise_layout(table)
-    own = _own_fields(table)
+    own = extra_columns.own_fields(table)
     stated = item_parts.stated_kinds(table, KINDS)
     labels = table.raw("label").tolist()
-    for at, (label, fields, grader) in enumerate(zip(labels, own, graders, strict=True)):
+    # By position, the labels that no reader may rewrite: JSON, and those that go to a user's grader.
+    verbatim: dict[int, str] = {}
+    for at, (fields, grader) in enumerate(zip(own, graders, strict=True)):
         if fields or grader or (stated[at] and KINDS[stated[at]].label_is_json):
-            stated[at], labels[at] = _kind_and_label(stated[at], label, fields, has_grader=bool(grader))
+            stated[at], label = _kind_and_label(table, at, stated[at], labels[at], fields, has_grader=bool(grader))
+            if label is not None:
+                labels[at] = verbatim[at] = label
     rows = item_parts.read_rows(table, stated, labels, published)
+    verbatim = {at: label for at, label in verbatim.items() if not rows[at].options.texts}
+    for at, label in verbatim.items():
+        rows[at].label = label
     specs = []
     for row, fields, grader, columns in zip(rows, own, graders, user_columns, strict=False):
         kind = KINDS[row.kind]
@@ -121,7 +135,7 @@ def _item_fields(table: Table, decimal_mark: str | None, graders: list[str | Non
             raise table.source.error(str(problem), row.number) from None
         spec = (columns if grader else {}) | fields
         specs.append(compact_json(spec) if spec else None)
-    plain = _plain_labels(table, rows, published, decimal_mark)
+    plain = _plain_labels(table, [row for at, row in enumerate(rows) if at not in verbatim], published, decimal_mark)
     columns = {
         "kind": pd.array([row.kind for row in rows], "str"),
         "question": pd.array([row.question for row in rows], "str"),
@@ -133,16 +147,35 @@ def _item_fields(table: Table, decimal_mark: str | None, graders: list[str | Non
     return pd.DataFrame(columns, index=table.cells.index), published.name
 
 
-def _kind_and_label(stated: str, label: object, fields: dict[str, Any], *, has_grader: bool) -> tuple[str, object]:
-    """Let a kind claim a row by its own fields, and spell a label as JSON where it may be nested."""
-    is_blank = as_text(label) == ""
-    as_json = label if isinstance(label, str) else "" if is_blank else json.dumps(label, default=as_text)
+def _kind_and_label(
+    table: Table, at: int, stated: str, cell: object, fields: dict[str, Any], *, has_grader: bool
+) -> tuple[str, str | None]:
+    """Let a kind claim a row by its own fields. Also returns the row's label, if it must stay as it was written."""
+    number, text = int(table.cells.index[at]), as_text(cell)
+    if not extra_columns.is_json_file(table):
+        text = text.strip()
+    as_json = text if isinstance(cell, str) or not text else json.dumps(cell, default=as_text)
     kind = stated or next((name for name, each in KINDS.items() if each.recognises(fields, as_json)), "")
+    if not kind and not has_grader and any(isinstance(value, dict) for value in fields.values()):
+        table.source.note(f"the column {listed(map(quoted, fields))} did not decide a kind. To use it, state the kind.")
     if kind and KINDS[kind].label_is_json:
+        cells = [cell, *(table.cells[extra_columns.header_of(table, name) or name].iloc[at] for name in fields)]
+        if "Parquet" in table.source.form and any(map(_has_null_field, cells)):
+            problem = (
+                "Parquet gives an object the keys of the other rows, as nulls. Store JSON as text, or use JSON Lines."
+            )
+            raise table.source.error(problem, number)
         return kind, as_json
-    if has_grader and isinstance(label, list | dict):
-        return kind or "open", as_text(label)
-    return kind, label
+    if not has_grader:
+        return kind, None
+    is_nested = isinstance(cell if extra_columns.is_json_file(table) else extra_columns.nested_value(cell), list | dict)
+    return kind or ("open" if is_nested else ""), text
+
+
+def _has_null_field(value: object) -> bool:
+    if isinstance(value, dict):
+        return None in value.values() or any(map(_has_null_field, value.values()))
+    return isinstance(value, list) and any(map(_has_null_field, value))
 
 
 def _plain_labels(
@@ -153,77 +186,6 @@ def _plain_labels(
     choices = {r.number: (r.label, r.options if r.options.texts else any_letter) for r in rows if r.kind == "choice"}
     numbers = {row.number: row.label for row in rows if row.kind == "number" and not published.latex}
     return letters(choices, published.positions, table.source) | plain_numbers(numbers, table, decimal_mark)
-
-
-def _header(table: Table, name: str) -> str | None:
-    return table.headers.get(name) or table.find_unused(name)
-
-
-def _nested(cell: object) -> Any:
-    """A cell's value. In CSV and XLSX a nested one is JSON text."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("{", "[")):
-        try:
-            return json.loads(cell)
-        except (ValueError, RecursionError):
-            return cell
-    return None if cell != cell else cell
-
-
-def _own_fields(table: Table) -> list[dict[str, Any]]:
-    """Each row's filled cells among the columns that some kind has as its own."""
-    rows: list[dict[str, Any]] = [{} for _ in range(len(table.cells))]
-    for name in {name for kind in KINDS.values() for name in kind.own_fields}:
-        if header := _header(table, name):
-            for row, cell in zip(rows, table.cells[header].tolist(), strict=True):
-                if as_text(cell).strip():
-                    row[name] = _nested(cell)
-    return rows
-
-
-def _user_columns(table: Table) -> Iterator[dict[str, Any]]:
-    """Each row as a user's grader sees it, less the columns that the item or the answer holds anyway."""
-    held = ("item_id", "kind", "question", "choices", "grader", "spec")
-    of_the_answer = [table.headers.get(name) for name in ("model", "reply", "status")]
-    cells = table.cells[[name for name in table.cells.columns if name not in (*held, *of_the_answer)]]
-    is_json = any("JSON" in form for form in table.source.form)
-    for values in cells.astype(object).to_numpy().tolist():
-        row = {
-            name: _nested(cell) if cell != cell or not is_json else cell
-            for name, cell in zip(cells, values, strict=True)
-        }
-        if not isinstance(row.get("label"), list | dict):
-            row.pop("label", None)
-        yield json.loads(json.dumps(row, default=as_text))
-
-
-def _grader_names(table: Table, known: Collection[str], has_default: bool) -> list[str | None]:
-    """Each row's grader. The column only chooses among those that the user named: a file never names code."""
-    header = _header(table, "grader")
-    named = cell_texts(table.cells[header]) if header else table.text("grader")
-    used = set(named.unique()) - {""}
-    if used and not known:
-        table.source.note("its column 'grader' is ignored, as no grader of yours was named.")
-        return [None] * len(named)
-    if has_default and len(known) == 1 and len(used) <= 1:
-        return [next(iter(known)) if name or not used else None for name in named.tolist()]
-    if unknown := used - set(known):
-        problem = f"the grader {quoted(min(unknown))} is none of yours. Use {listed(known, 'or')}."
-        raise table.source.error(problem, first_row(named == min(unknown)))
-    if has_default and known and not used:
-        raise table.source.error("it has no column 'grader' to choose among several graders. Add one.")
-    return [name or None for name in named.tolist()]
-
-
-def _unpack_spec(table: Table) -> list[str]:
-    """Give one of our own tables a column for each field in its `spec`, as a user's file has. Returns their names."""
-    if not {"spec", "slot", "attempt", "grader"} <= set(table.cells.columns):
-        return []
-    specs = [_nested(cell) for cell in table.cells.pop("spec").tolist()]
-    specs = [spec if isinstance(spec, dict) else {} for spec in specs]
-    names = [name for name in dict.fromkeys(name for spec in specs for name in spec) if name not in table.cells]
-    for name in names:
-        table.cells[name] = pd.Series([spec.get(name) for spec in specs], table.cells.index, object)
-    return [*names, "grader"] if table.cells["grader"].notna().any() else names
 
 
 def _capability_and_form(row: dict[str, Any]) -> dict[str, Any]:
@@ -237,6 +199,3 @@ def _capability_and_form(row: dict[str, Any]) -> dict[str, Any]:
     if is_safety_form and capability != Capability.SAFETY:
         form = None
     return {"capability": capability, "form": form and form.name}
-
-
-_CAPABILITIES = frozenset(Capability)

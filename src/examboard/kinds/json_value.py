@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -50,15 +51,16 @@ def _bracketed(prose: str) -> Iterator[str]:
         yield prose[opening.start() : position]
 
 
-def read_json_answer(reply: str) -> str | None:
+def read_json_answer(item: Item, reply: str) -> str | None:
     """The JSON that a reply gives: all of it, or else its last code block, or else the last in its prose."""
     visible = without_reasoning(reply)
     if whole := canonical(reply) or canonical(visible) or canonical(visible.rpartition("Answer:")[2]):
         return whole
     if blocks := [block for block in _FENCED.findall(visible) if canonical(block) or block.lstrip()[:1] in ("{", "[")]:
         return canonical(blocks[-1])
-    # A footnote such as [1] is an array too, so whatever holds a string comes first.
-    parts = sorted(_bracketed(visible), key=lambda part: '"' in part)
+    # Prose has brackets of its own, such as a footnote's [1], so the type that was asked for comes first.
+    opening = "[" if item.own_fields["schema"].get("type") == "array" else "{"
+    parts = sorted(_bracketed(visible), key=lambda part: (part.startswith(opening), '"' in part))
     return canonical(parts[-1]) if parts else None
 
 
@@ -68,6 +70,14 @@ def _values_of(keyword: str, schema: Any) -> Iterator[Any]:
     if isinstance(schema, dict | list):
         for inner in schema.values() if isinstance(schema, dict) else schema:
             yield from _values_of(keyword, inner)
+
+
+def _multiple_of(validator: Any, step: float, value: Any, _: Any) -> Iterator[Exception]:
+    """The keyword in exact arithmetic. In floating point, 19.99 is no multiple of 0.01."""
+    from jsonschema import ValidationError
+
+    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError(f"{value} is not a multiple of {step}")
 
 
 @lru_cache(maxsize=256)
@@ -84,6 +94,7 @@ def _validator(schema_text: str) -> Any:
     validator = validators.validator_for(schema, Draft202012Validator)
     try:
         validator.check_schema(schema)
+        validator = validators.extend(validator, {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
         resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
         for reference in _values_of("$ref", schema):
             if isinstance(reference, str):
@@ -109,7 +120,7 @@ class JsonGrader(Grader):
     gives_reasons = True
 
     async def __call__(self, answer: Transcript, judge: str | None, context: Context) -> Score:
-        given = read_json_answer(answer.reply)
+        given = read_json_answer(answer.item, answer.reply)
         if given is None:
             visible = without_reasoning(answer.reply).strip()
             status = Status.EMPTY if not visible else Status.REFUSED if is_refusal(visible) else Status.UNPARSED
@@ -162,8 +173,17 @@ class Json(Kind):
 
     def recognises(self, fields: Mapping[str, Any], label: str) -> bool:
         schema = fields.get("schema")
-        is_schema = isinstance(schema, dict) and bool(_SCHEMA_KEYWORDS & schema.keys())
-        return is_schema and (not label or canonical(label) is not None)
+        if not isinstance(schema, dict) or not _SCHEMA_KEYWORDS & schema.keys():
+            return False
+        value = canonical(label)
+        if value and value.startswith(("{", "[")):
+            return True
+        # With a plain label or none, the column may be something that the question is about.
+        try:
+            _validator(compact_json(schema))
+        except ValueError:
+            return False
+        return not label or (value is not None and not schema_error(schema, value))
 
     def label_from_file(self, label: str, choices: Sequence[str], fields: Mapping[str, Any]) -> str:
         schema = fields.get("schema")
@@ -197,7 +217,7 @@ class Json(Kind):
         return f"{item.question}\n\nJSON Schema: {json.dumps(item.own_fields['schema'], ensure_ascii=False)}"
 
     def read_answer(self, item: Item, reply: str, language: str | None) -> str | None:
-        return read_json_answer(reply)
+        return read_json_answer(item, reply)
 
     def label_from_person(self, item: Item, text: str, language: str) -> str:
         try:

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from examboard.gateway.gateway import source_of
 from examboard.hashing import digest, file_digest
 from examboard.pipeline.declarations import STAGES
+from examboard.pipeline.input_copies import images_named_in
 from examboard.pipeline.prompts import read_prompts
 from examboard.pipeline.stage import Stage
 from examboard.settings.paths import files_at, input_names
@@ -26,10 +27,10 @@ _STAGES = _PACKAGE / "stages" if (_PACKAGE / "stages").is_dir() else _PACKAGE.pa
 
 def digests(project: Path, settings: Settings) -> dict[str, dict[str, str]]:
     prompts = read_prompts(project / settings.prompts)
-    found, hashed = {}, cache(file_digest)
+    found, hashed, images = {}, cache(file_digest), cache(images_named_in)
     for stage in STAGES.values():
         own = stage.own_settings(settings)
-        files = [file for name in input_names(own) for file in files_at(project / name)]
+        files = [file for name in input_names(own) for file in (*files_at(project / name), *images(project / name))]
         contents = {Path(relpath(file, project)).as_posix(): hashed(file) for file in files}
         shaping = _plain(own), contents, stage.own_prompts(prompts), _called_models(stage, settings)
         found[stage.name] = {"code": code_digest(stage), "settings": digest(*shaping)[:16]}

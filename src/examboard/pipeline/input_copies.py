@@ -27,7 +27,7 @@ def copy_inputs(project: Path, settings: Settings) -> None:
     index = {}
     for name in sorted(set(input_names(settings))):
         source = project / name
-        for file in [*files_at(source), *_images_named_in(source)]:
+        for file in [*files_at(source), *images_named_in(source)]:
             within = file.relative_to(source if source.is_dir() else source.parent)
             target = project / stored_as(name)
             target = (target if source.is_dir() else target.parent) / within
@@ -38,12 +38,14 @@ def copy_inputs(project: Path, settings: Settings) -> None:
     write_text(project / _RESTORED, file_digest(project / _INDEX))
 
 
-def _images_named_in(source: Path) -> list[Path]:
+def images_named_in(source: Path) -> list[Path]:
     """The images of a file of items, where they lie in its folder or below."""
+    if not source.is_file() or source.suffix == ".py":
+        return []
     from examboard.kinds.files import read_items
 
     try:
-        named = read_items(source).fields.get("image", ()) if source.is_file() and source.suffix != ".py" else ()
+        named = read_items(source, graders=None).fields.get("image", ())
     except InputError:
         return []
     paths = {source.parent / n for n in named if isinstance(n, str) and "://" not in n and not n.startswith("data:")}
