@@ -5,6 +5,9 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+# The workers already fill the cores, and idle BLAS threads spin. It must be set before NumPy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import pytest
 
 from examboard import telemetry
