@@ -23,6 +23,7 @@ from panels import recorded
 from examboard.analysis.labels import adjust_for_labels
 from examboard.analysis.ranking import rank
 from examboard.gateway.calls import Reply
+from examboard.graders.rules.grade import Rule
 from examboard.kinds.flags import with_kind_flags
 from examboard.records import Item
 from examboard.settings.loading import validated
@@ -41,7 +42,7 @@ SAID[np.vectorize(ascii_uppercase.find)(SAID) >= OPTIONS[:, None]] = ""
 PANELS = {"A": [0, 2, 5, 6, 9, 10, 11], "B": [1, 3, 4, 7, 8, 12, 13]}
 CARE = {"careful": 5, "careless": 1}
 # The same few replies are read a million times.
-calibration.read_answer = cache(calibration.read_answer)
+Rule.read = cache(Rule.read)
 
 
 class Recording:

@@ -114,6 +114,7 @@ def test_objects_that_parquet_has_padded_are_refused(tmp_path):
         ({"schema": {"pattern": "("}}, "the schema is not valid at $.pattern"),
         ({"schema": {"properties": {"a": {"$ref": "#/$defs/none"}}}}, "leads nowhere"),
         ({"schema": {"$ref": "#"}}, "leads nowhere"),
+        ({"kind": None, "schema": SCHEMA, "label": "{'name': 'Talc'}"}, "the label is not valid JSON"),
         ({"schema": SCHEMA, "label": {"name": "Talc"}}, "the label does not fit the schema"),
     ],
 )

@@ -175,9 +175,9 @@ class Json(Kind):
         schema = fields.get("schema")
         if not isinstance(schema, dict) or not _SCHEMA_KEYWORDS & schema.keys():
             return False
-        value = canonical(label)
-        if value and value.startswith(("{", "[")):
+        if label.lstrip().startswith(("{", "[")):
             return True
+        value = canonical(label)
         # With a plain label or none, the column may be something that the question is about.
         try:
             _validator(compact_json(schema))
@@ -195,6 +195,8 @@ class Json(Kind):
         for reading in readings:
             if not schema_error(schema, reading):
                 return reading
+        if label.lstrip().startswith(("{", "[")) and not canonical(label):
+            raise ValueError("the label is not valid JSON. Check its quotes, commas and spaces.")
         raise ValueError(f"the label does not fit the schema at {schema_error(schema, readings[0])}. Correct one.")
 
     def label_from_draft(self, answer: str) -> str | None:
